@@ -1,0 +1,33 @@
+# One library for each folder. A folder may use only those listed before it.
+function(longshore_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.h)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(longshore_${name} STATIC ${sources})
+  set_target_properties(longshore_${name} PROPERTIES LINKER_LANGUAGE CXX)
+  target_include_directories(longshore_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(longshore_${name} PUBLIC ${ARGN})
+endfunction()
+
+longshore_layer(base fmt::fmt nlohmann_json::nlohmann_json PkgConfig::Icu PkgConfig::XxHash Threads::Threads
+                ${CMAKE_DL_LIBS})
+longshore_layer(value longshore_base)
+longshore_layer(sql longshore_value)
+longshore_layer(eval longshore_sql)
+longshore_layer(script longshore_eval)
+longshore_layer(input longshore_script PkgConfig::Archive PkgConfig::Highway PkgConfig::Kafka)
+longshore_layer(plan longshore_input)
+longshore_layer(apply longshore_plan)
+longshore_layer(engine longshore_eval DuckDB::DuckDB PkgConfig::Pq)
+longshore_layer(load longshore_apply longshore_engine)
+longshore_layer(report longshore_value PkgConfig::Curl)
+longshore_layer(cli longshore_load longshore_report PkgConfig::Edit PkgConfig::Toml)
+
+set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS LONGSHORE_VERSION="${PROJECT_VERSION}"
+                                                        SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_executable(longshore cli/main.cpp)
+target_link_libraries(longshore PRIVATE longshore_cli)
+foreach(link mload fastload tpump tpumpmon)
+  add_custom_command(TARGET longshore POST_BUILD
+                     COMMAND ${CMAKE_COMMAND} -E create_symlink longshore $<TARGET_FILE_DIR:longshore>/${link})
+endforeach()

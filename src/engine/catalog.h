@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "value/table.h"
+
+namespace longshore::engine {
+
+// A table of Longshore's own, with the note that says what it is for.
+struct NotedTable {
+  TableName name;
+  std::string note;
+};
+
+// Tables and their metadata. Names given are case-blind and may lack the database. Changes join the
+// session's transaction.
+class Catalog {
+ public:
+  virtual ~Catalog() = default;
+
+  // The catalog's spelling of `name`, or the spelling that a new table would get: qualified, in lower
+  // case, and short enough for the engine.
+  virtual TableName Resolve(const TableName& name) = 0;
+
+  // Empty if there is no such table.
+  virtual std::optional<Table> Describe(const TableName& name) = 0;
+
+  // Creates a log, work or error table from the names and types of `shape`: no keys, no rules. On Citus it
+  // is local. `note` (JSON) lives and dies with it. Fails with 3803 if the name is taken.
+  virtual Table CreateAuxiliary(const Table& shape, const std::string& note) = 0;
+
+  // Empty if the table is absent, or was not made by CreateAuxiliary.
+  virtual std::optional<std::string> Note(const TableName& name) = 0;
+  virtual void SetNote(const TableName& name, const std::string& note) = 0;
+
+  // All auxiliary tables that the user may see, in every database.
+  virtual std::vector<NotedTable> ListAuxiliary() = 0;
+
+  virtual void DropIfExists(const TableName& name) = 0;
+
+  // Within its database. Metadata and note follow.
+  virtual void Rename(const TableName& name, const std::string& new_name) = 0;
+};
+
+}  // namespace longshore::engine

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "value/batch.h"
+#include "value/fault.h"
+#include "value/table.h"
+
+namespace longshore::engine {
+
+// Gets batches one at a time. Their text is valid only during the call.
+using BatchSink = std::function<void(const Batch&)>;
+
+struct FetchRequest {
+  ColumnList key;          // empty for every row
+  ColumnList columns;      // wanted
+  bool lock_rows = false;  // against other writers, in key order, until the transaction ends
+};
+
+// Typed rows in and out, on each engine's fastest path. Values have the form of their column's Type.
+// Calls join the session's transaction, and work for one row as well as for millions.
+//
+// A row's address is one Value, opaque to callers, followed by the value of the table's distribution
+// column if it has one. It holds until the row is written or the transaction ends.
+class RowStore {
+ public:
+  virtual ~RowStore() = default;
+
+  // `rows` has the given columns. Values for identity columns are stored as given.
+  virtual void Append(const Table& table, const ColumnList& columns, BatchSource& rows) = 0;
+
+  // Every row, streamed; sorted by `order` if that is not empty. The sink must not use the session.
+  virtual void Scan(const Table& table, const ColumnList& columns, const ColumnList& order,
+                    const BatchSink& sink) = 0;
+
+  virtual uint64_t Count(const Table& table) = 0;
+
+  // The rows whose key equals one of `keys` (which are distinct), each once, as its address and then the
+  // wanted columns. Equal is as Comparer has it, NULLs included; a few more rows do no harm.
+  virtual void Fetch(const Table& table, const FetchRequest& request, BatchSource& keys,
+                     const BatchSink& sink) = 0;
+
+  // `rows` has an address and then the given columns.
+  virtual void Update(const Table& table, const ColumnList& columns, BatchSource& rows) = 0;
+
+  // Whether Delete and Append give the same result as an Update of `columns`, and sooner.
+  [[nodiscard]] virtual bool PrefersRewrite(const Table& table, const ColumnList& columns) const = 0;
+
+  virtual void Delete(const Table& table, BatchSource& addresses) = 0;
+
+  // `count` values of a column's engine_default, such as the next numbers of its sequence.
+  virtual void MakeDefaults(const Table& table, size_t column, size_t count, const BatchSink& sink) = 0;
+
+  // For an engine without savepoints: which of these rows (of Table::StoredColumns) a write would refuse,
+  // for an opaque check or the text of an opaque type. Changes nothing.
+  virtual std::vector<RowFault> FindRefused(const Table& table, const Batch& rows) = 0;
+};
+
+}  // namespace longshore::engine

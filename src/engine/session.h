@@ -1,0 +1,82 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "value/table.h"
+
+namespace longshore::engine {
+
+class Catalog;     // engine/catalog.h
+class RowStore;    // engine/row_store.h
+class ShadowLoad;  // engine/shadow_load.h
+class Statements;  // engine/statements.h
+
+enum class EngineKind : uint8_t { kDuckDb, kPostgres, kCitus };
+
+// One connection. Use it from one thread at a time. Failures are Errors that carry Teradata's number;
+// see engine/errors.h for those that a caller can recover from.
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  [[nodiscard]] virtual EngineKind kind() const = 0;
+
+  // The target without its password, for logs.
+  [[nodiscard]] virtual std::string description() const = 0;
+
+  virtual Catalog& catalog() = 0;        // tables and their metadata
+  virtual RowStore& rows() = 0;          // typed rows, in bulk
+  virtual Statements& statements() = 0;  // Teradata SQL
+  virtual ShadowLoad& shadows() = 0;     // FastLoad's staging and swap
+
+  // Another connection to the same database, with the same default database.
+  virtual std::unique_ptr<Session> Clone() = 0;
+
+  // Outside a transaction, each call commits by itself. Prefer engine/transaction.h.
+  virtual void Begin() = 0;
+  virtual void Commit() = 0;
+  virtual void Rollback() noexcept = 0;
+  [[nodiscard]] virtual bool in_transaction() const = 0;
+
+  // Whether the transaction outlives a refused row, by Attempt. DuckDB's does not.
+  [[nodiscard]] virtual bool has_savepoints() const = 0;
+
+  // Runs `work`; if that throws, undoes just that work (where there are savepoints) and rethrows.
+  virtual void Attempt(const std::function<void()>& work) = 0;
+
+  // Keeps other writers out until the transaction ends. On Citus it keeps readers out too.
+  virtual void LockTables(std::span<const TableName> tables) = 0;
+
+  // A named lock that ends with the session, so that a dead job holds none. False if another has it.
+  virtual bool TryLock(const std::string& name, bool shared) = 0;
+  virtual void Unlock(const std::string& name, bool shared) = 0;
+
+  // Lets other processes open a DuckDB file. The next call takes it back, and waits for it if need be.
+  // Only outside a transaction.
+  virtual void Release() = 0;
+
+  // Makes the call under way fail soon. Safe from any thread.
+  virtual void Interrupt() = 0;
+};
+
+struct ConnectOptions {
+  std::string target;  // a DuckDB file or a postgresql:// URI
+  std::string user;    // these two are used when the URI has none
+  std::string password;
+  std::string database;  // for unqualified names; empty for the engine's default schema
+  bool create_file = true;
+  bool require_tls = false;
+  std::optional<uint64_t> memory_limit_bytes;
+  std::chrono::seconds file_wait{600};                 // for a DuckDB file that another process holds
+  std::function<void(const std::string&)> on_waiting;  // gets a message for the user
+};
+
+std::unique_ptr<Session> Connect(const ConnectOptions& options);
+
+}  // namespace longshore::engine

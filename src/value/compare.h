@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+
+#include "value/type.h"
+#include "value/value.h"
+
+namespace longshore {
+
+// How two values of one type compare in keys and rows: NULL equals NULL and sorts first, and text follows
+// the type's case and blank rules.
+class Comparer {
+ public:
+  explicit Comparer(const Type& type);
+
+  [[nodiscard]] bool Equal(Value a, Value b) const {
+    return a.IdenticalTo(b) || (method_ != Method::kInteger && Compare(a, b) == 0);
+  }
+
+  // Negative, zero or positive.
+  [[nodiscard]] int Compare(Value a, Value b) const;
+
+  // Well mixed, and the same for equal values in every release: restart state depends on it.
+  // Pass one column's hash as the seed of the next.
+  [[nodiscard]] uint64_t Hash(Value value, uint64_t seed = 0) const {
+    if (method_ != Method::kInteger) return HashSlowly(value, seed);
+    return Mix(static_cast<uint64_t>(value.first()) + (static_cast<uint64_t>(value.second()) * kOdd) +
+               (seed * kOdd) + kOdd);
+  }
+
+ private:
+  enum class Method : uint8_t { kInteger, kNumber, kFloat, kZoned, kText };
+  static constexpr uint64_t kOdd = 0x9E3779B97F4A7C15;
+
+  static constexpr uint64_t Mix(uint64_t x) {
+    x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9;
+    x = (x ^ (x >> 27)) * 0x94D049BB133111EB;
+    return x ^ (x >> 31);
+  }
+
+  [[nodiscard]] uint64_t HashSlowly(Value value, uint64_t seed) const;
+
+  Method method_ = Method::kInteger;
+  bool ignores_case_ = false;
+  bool ignores_blanks_ = false;
+};
+
+}  // namespace longshore

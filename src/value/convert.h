@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "value/arena.h"
+#include "value/fault.h"
+#include "value/rules.h"
+#include "value/type.h"
+#include "value/value.h"
+
+namespace longshore {
+
+enum class CastKind : uint8_t {
+  kAssign,   // into a column; loses nothing unless the rules say `teradata`
+  kPostfix,  // x (type)
+  kCast,     // CAST(x AS type)
+};
+
+// One conversion, decided once. Cheap to copy, and safe to share between threads. NULL stays NULL.
+// A result may point into the input's text or into the arena.
+class Converter {
+ public:
+  // Throws a UserError if Teradata has no such conversion, or a FORMAT is malformed.
+  Converter(const Type& from, const Type& to, CastKind kind, const ValueRules& rules);
+
+  Fault Convert(Value in, Value& out, Arena& arena) const;
+
+  // The tuned path. A value that fails becomes NULL and is added to `faults`.
+  void ConvertColumn(std::span<const Value> in, std::span<Value> out, Arena& arena,
+                     std::vector<RowFault>& faults) const;
+
+  class Kernel;
+
+ private:
+  std::shared_ptr<const Kernel> kernel_;
+};
+
+}  // namespace longshore

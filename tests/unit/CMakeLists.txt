@@ -1,0 +1,14 @@
+find_package(GTest REQUIRED)
+find_library(RapidCheck_LIBRARY rapidcheck REQUIRED)
+
+# tests/unit/<layer>/ becomes the program <layer>_test.
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(layer ${entries})
+  if(TARGET longshore_${layer})
+    file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+    add_executable(${layer}_test ${sources})
+    set_target_properties(${layer}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    target_link_libraries(${layer}_test PRIVATE longshore_${layer} GTest::gtest_main ${RapidCheck_LIBRARY})
+    add_test(NAME ${layer} COMMAND ${layer}_test)
+  endif()
+endforeach()
