@@ -2,7 +2,7 @@
 function(longshore_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.h)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
-  add_library(longshore_${name} STATIC ${sources})
+  add_library(longshore_${name} STATIC ${sources} base/error.h)
   set_target_properties(longshore_${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_include_directories(longshore_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(longshore_${name} PUBLIC ${ARGN})
