@@ -1,0 +1,134 @@
+#include "engine/dialect.h"
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "engine/quote.h"
+
+namespace longshore::engine {
+namespace {
+
+constexpr int kSinglePrecisionBits = 24;
+constexpr int kLongestPostgresVarchar = 10'485'760;
+
+std::string DuckDbTypeOf(const Type& type) {
+  switch (type.kind) {
+    case TypeKind::kBoolean:
+      return "BOOLEAN";
+    case TypeKind::kByteInt:
+      return "TINYINT";
+    case TypeKind::kSmallInt:
+      return "SMALLINT";
+    case TypeKind::kInteger:
+      return "INTEGER";
+    case TypeKind::kBigInt:
+      return "BIGINT";
+    case TypeKind::kDecimal:
+      return fmt::format("DECIMAL({},{})", type.precision, type.scale);
+    case TypeKind::kNumber:
+      return "DECIMAL(38,15)";
+    case TypeKind::kFloat:
+      return type.precision == kSinglePrecisionBits ? "FLOAT" : "DOUBLE";
+    case TypeKind::kByte:
+    case TypeKind::kVarByte:
+      return "BLOB";
+    case TypeKind::kDate:
+      return "DATE";
+    case TypeKind::kTime:
+      return "TIME";
+    case TypeKind::kTimeTz:
+      return "TIME WITH TIME ZONE";
+    case TypeKind::kTimestamp:
+      return "TIMESTAMP";
+    case TypeKind::kTimestampTz:
+      return "TIMESTAMP WITH TIME ZONE";
+    case TypeKind::kInterval:
+      return "INTERVAL";
+    case TypeKind::kUuid:
+      return "UUID";
+    case TypeKind::kJson:
+      return "JSON";
+    default:
+      return "VARCHAR";
+  }
+}
+
+std::string PostgresTypeOf(const Type& type) {
+  const bool limited = type.length > 0 && type.length <= kLongestPostgresVarchar;
+  switch (type.kind) {
+    case TypeKind::kBoolean:
+      return "boolean";
+    case TypeKind::kByteInt:
+    case TypeKind::kSmallInt:
+      return "smallint";
+    case TypeKind::kInteger:
+      return "integer";
+    case TypeKind::kBigInt:
+      return "bigint";
+    case TypeKind::kDecimal:
+      return fmt::format("numeric({},{})", type.precision, type.scale);
+    case TypeKind::kNumber:
+      return "numeric";
+    case TypeKind::kFloat:
+      return type.precision == kSinglePrecisionBits ? "real" : "double precision";
+    case TypeKind::kChar:
+      return limited ? fmt::format("character({})", type.length) : "bpchar";
+    case TypeKind::kVarChar:
+      return limited ? fmt::format("character varying({})", type.length) : "text";
+    case TypeKind::kByte:
+    case TypeKind::kVarByte:
+      return "bytea";
+    case TypeKind::kDate:
+      return "date";
+    case TypeKind::kTime:
+      return fmt::format("time({}) without time zone", type.scale);
+    case TypeKind::kTimeTz:
+      return fmt::format("time({}) with time zone", type.scale);
+    case TypeKind::kTimestamp:
+      return fmt::format("timestamp({}) without time zone", type.scale);
+    case TypeKind::kTimestampTz:
+      return fmt::format("timestamp({}) with time zone", type.scale);
+    case TypeKind::kInterval:
+      return "interval";
+    case TypeKind::kUuid:
+      return "uuid";
+    case TypeKind::kJson:
+      return "json";
+    default:
+      return "text";
+  }
+}
+
+}  // namespace
+
+std::string EngineType(const Dialect& dialect, const Type& type) {
+  return dialect.is_duckdb() ? DuckDbTypeOf(type) : PostgresTypeOf(type);
+}
+
+std::string UpperCased(const Dialect& dialect, std::string_view operand) {
+  if (dialect.is_duckdb()) return fmt::format("upper({})", operand);
+  if (dialect.case_collation.empty()) {
+    throw SevereError(
+        "this database has no collation that can compare text case-blind; use a UTF8 database, or declare "
+        "the column CASESPECIFIC");
+  }
+  // The outer collation makes comparisons, and so indexes, bytewise.
+  return fmt::format("(upper(({}) COLLATE {}) COLLATE \"C\")", operand, QuoteName(dialect.case_collation));
+}
+
+std::string KeyExpression(const Dialect& dialect, const Column& column, std::string_view operand) {
+  const Type& type = column.type;
+  if (type.IsCharacter()) {
+    const bool trims = type.kind == TypeKind::kVarChar && !type.blanks_count;
+    // DuckDB's one-argument rtrim also removes other kinds of space.
+    const std::string text = trims ? fmt::format("rtrim({}, ' ')", operand) : std::string(operand);
+    return type.case_specific ? text : UpperCased(dialect, text);
+  }
+  if (type.kind == TypeKind::kTimeTz) {
+    return fmt::format("CAST(timezone(INTERVAL '0 seconds', {}) AS time)", operand);
+  }
+  const bool lacks_equality = column.engine_type == "json" || column.engine_type == "xml";
+  return lacks_equality ? fmt::format("CAST({} AS text)", operand) : std::string(operand);
+}
+
+}  // namespace longshore::engine

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <duckdb.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "engine/connection.h"
+
+namespace longshore::engine {
+
+class DuckDbFile;  // engine/duckdb/file.h
+
+// Owns a result, whole or streamed.
+class DuckDbResult {
+ public:
+  DuckDbResult() = default;
+  DuckDbResult(DuckDbResult&& other) noexcept : result_(other.result_) { other.result_ = {}; }
+  DuckDbResult& operator=(DuckDbResult&&) = delete;
+  ~DuckDbResult() { duckdb_destroy_result(&result_); }
+
+  [[nodiscard]] duckdb_result* get() { return &result_; }
+
+  // Hands `take` each chunk in turn. Throws if a streamed query fails part way.
+  void ForEachChunk(const std::function<void(duckdb_data_chunk)>& take);
+
+ private:
+  duckdb_result result_{};
+};
+
+// A connection to an in-memory DuckDB that has the target file attached as kDuckDbAlias. Letting go of the
+// file only detaches it, so registered functions, temporary tables and other attached databases stay.
+class DuckDbConnection final : public Connection {
+ public:
+  explicit DuckDbConnection(std::shared_ptr<DuckDbFile> file);
+  DuckDbConnection(const DuckDbConnection&) = delete;
+  DuckDbConnection& operator=(const DuckDbConnection&) = delete;
+  ~DuckDbConnection() override;
+
+  [[nodiscard]] const Dialect& dialect() const override { return dialect_; }
+
+  // Takes the file back first, if it was released.
+  duckdb_connection handle();
+
+  DuckDbResult Query(const std::string& sql, const std::vector<Cell>& parameters = {});
+
+  // As Query, but rows are made as they are fetched. Any other call on this connection ends the stream.
+  DuckDbResult Stream(const std::string& sql, const std::vector<Cell>& parameters = {});
+
+  // Runs `setup` unless a connection to this file has run the one called `name`. For registering functions.
+  void Once(const std::string& name, const std::function<void(duckdb_connection)>& setup);
+
+  // The file is detached once all of its connections have released it.
+  void Release();
+  void Interrupt();
+
+  [[nodiscard]] const std::shared_ptr<DuckDbFile>& file() const { return file_; }
+
+ private:
+  TextResult ExecuteText(const std::string& sql, const std::vector<Cell>& parameters) override;
+  DuckDbResult RunPrepared(const std::string& sql, const std::vector<Cell>& parameters, bool streamed);
+
+  Dialect dialect_;
+  std::shared_ptr<DuckDbFile> file_;
+  duckdb_connection connection_ = nullptr;
+  bool holds_file_ = false;
+};
+
+// Throws the Error that DuckDB's message stands for.
+[[noreturn]] void ThrowDuckDbError(const char* message);
+
+}  // namespace longshore::engine

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <libpq-fe.h>
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "engine/connection.h"
+
+namespace longshore::engine {
+
+struct PostgresResultDeleter {
+  void operator()(PGresult* result) const { PQclear(result); }
+};
+using PostgresResult = std::unique_ptr<PGresult, PostgresResultDeleter>;
+
+// A parameter in PostgreSQL's binary form.
+struct BinaryParameter {
+  Oid type = 0;  // 0 lets the server infer it
+  std::string_view bytes;
+};
+
+// A libpq connection in UTC and UTF-8, with jit off and no notices.
+class PostgresConnection final : public Connection {
+ public:
+  explicit PostgresConnection(const ConnectOptions& options);
+  PostgresConnection(const PostgresConnection&) = delete;
+  PostgresConnection& operator=(const PostgresConnection&) = delete;
+  ~PostgresConnection() override;
+
+  [[nodiscard]] const Dialect& dialect() const override { return dialect_; }
+  [[nodiscard]] PGconn* handle() const { return connection_.get(); }
+
+  // For opening another connection like this one.
+  [[nodiscard]] const ConnectOptions& options() const { return options_; }
+
+  // The URI without its password.
+  [[nodiscard]] std::string description() const;
+
+  // Text in and out. A COPY statement returns with the connection in the COPY state.
+  PostgresResult Query(const std::string& sql, const std::vector<Cell>& parameters = {});
+
+  // Binary in and out.
+  PostgresResult QueryBinary(const std::string& sql, std::span<const BinaryParameter> parameters = {});
+
+  // Owns what a libpq call returned. Throws if it is null or a failure, after reading any further results.
+  PostgresResult Check(PGresult* result);
+
+  // Throws for a libpq call that failed without a result, such as PQputCopyData.
+  [[noreturn]] void Fail();
+
+  // Safe from any thread.
+  void Interrupt();
+
+ private:
+  TextResult ExecuteText(const std::string& sql, const std::vector<Cell>& parameters) override;
+
+  ConnectOptions options_;
+  Dialect dialect_;
+  std::unique_ptr<PGconn, void (*)(PGconn*)> connection_;
+  std::unique_ptr<PGcancel, void (*)(PGcancel*)> cancel_;
+};
+
+}  // namespace longshore::engine
