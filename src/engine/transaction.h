@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/crash_point.h"
 #include "engine/session.h"
 
 namespace longshore::engine {
@@ -15,8 +16,10 @@ class Transaction {
   }
 
   void Commit() {
+    CrashPoint("before commit");
     session_.Commit();
     committed_ = true;
+    CrashPoint("after commit");
   }
 
  private:
