@@ -23,9 +23,7 @@ class Comparer {
   // Well mixed, and the same for equal values in every release: restart state depends on it.
   // Pass one column's hash as the seed of the next.
   [[nodiscard]] uint64_t Hash(Value value, uint64_t seed = 0) const {
-    if (method_ != Method::kInteger) return HashSlowly(value, seed);
-    return Mix(static_cast<uint64_t>(value.first()) + (static_cast<uint64_t>(value.second()) * kOdd) +
-               (seed * kOdd) + kOdd);
+    return method_ == Method::kInteger ? HashBits(value, seed) : HashSlowly(value, seed);
   }
 
  private:
@@ -36,6 +34,11 @@ class Comparer {
     x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9;
     x = (x ^ (x >> 27)) * 0x94D049BB133111EB;
     return x ^ (x >> 31);
+  }
+
+  static constexpr uint64_t HashBits(Value value, uint64_t seed) {
+    return Mix(static_cast<uint64_t>(value.first()) + (static_cast<uint64_t>(value.second()) * kOdd) +
+               (seed * kOdd) + kOdd);
   }
 
   [[nodiscard]] uint64_t HashSlowly(Value value, uint64_t seed) const;

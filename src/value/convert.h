@@ -25,6 +25,9 @@ class Converter {
   // Throws a UserError if Teradata has no such conversion, or a FORMAT is malformed.
   Converter(const Type& from, const Type& to, CastKind kind, const ValueRules& rules);
 
+  // Reads text that RenderValue or an engine wrote, whatever the type's FORMAT.
+  static Converter FromRendered(const Type& to);
+
   Fault Convert(Value in, Value& out, Arena& arena) const;
 
   // The tuned path. A value that fails becomes NULL and is added to `faults`.

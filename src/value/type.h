@@ -36,6 +36,8 @@ enum class TypeKind : uint8_t {
 
 enum class IntervalUnit : uint8_t { kYear, kMonth, kDay, kHour, kMinute, kSecond };
 
+inline constexpr int kSingleFloatBits = 24;  // the `precision` of a 4-byte float
+
 struct Type {
   TypeKind kind = TypeKind::kNull;
   int length = 0;     // characters in a table, bytes in a layout; 0 for no limit
@@ -58,6 +60,13 @@ struct Type {
   [[nodiscard]] bool IsNumeric() const { return kind >= TypeKind::kByteInt && kind <= TypeKind::kFloat; }
   [[nodiscard]] bool IsCharacter() const { return kind == TypeKind::kChar || kind == TypeKind::kVarChar; }
   [[nodiscard]] bool IsBytes() const { return kind == TypeKind::kByte || kind == TypeKind::kVarByte; }
+  [[nodiscard]] bool IsDateTime() const { return kind >= TypeKind::kDate && kind <= TypeKind::kTimestampTz; }
+  [[nodiscard]] bool IsTime() const { return kind == TypeKind::kTime || kind == TypeKind::kTimeTz; }
+  [[nodiscard]] bool IsTimestamp() const {
+    return kind == TypeKind::kTimestamp || kind == TypeKind::kTimestampTz;
+  }
+  [[nodiscard]] bool IsZoned() const { return kind == TypeKind::kTimeTz || kind == TypeKind::kTimestampTz; }
+  [[nodiscard]] bool CountsMonths() const { return last_unit <= IntervalUnit::kMonth; }  // of an interval
   // Whether its Values point at bytes that someone must keep alive.
   [[nodiscard]] bool HoldsText() const { return IsCharacter() || IsBytes() || kind >= TypeKind::kPeriod; }
 };
