@@ -1,0 +1,1 @@
+"""Runs the real programs against real engines. See tests/README.md."""

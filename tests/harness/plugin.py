@@ -1,0 +1,94 @@
+"""pytest's options and fixtures."""
+
+import os
+import re
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+from .databases import DuckdbDatabase, PostgresDatabase
+from .scenario import ENGINES, engines_named
+from .servers import CitusCluster, PostgresServer, citus_is_installed, execute
+from .workspace import ROOT, Workspace
+
+
+def pytest_addoption(parser):
+    group = parser.getgroup("longshore")
+    group.addoption("--build", default=ROOT / "build/release", type=Path, help="the build folder to test")
+    group.addoption("--engines", default=",".join(ENGINES), help="a list out of duckdb,postgres,citus")
+    group.addoption("--postgres", metavar="URI", help="a running server in which to make a scratch database")
+
+
+def pytest_generate_tests(metafunc):
+    if "engine" in metafunc.fixturenames and "scenario" not in metafunc.fixturenames:
+        marker = metafunc.definition.get_closest_marker("engines")
+        metafunc.parametrize("engine", ENGINES if not marker else sorted(engines_named(marker.args)))
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_chosen(item):
+        engine = item.callspec.params.get("engine") if hasattr(item, "callspec") else None
+        return engine is None or engine in config.getoption("engines").split(",")
+
+    items[:] = filter(is_chosen, items)
+
+
+@pytest.fixture(scope="session")
+def build(request):
+    folder = request.config.getoption("build").resolve()
+    if not (folder / "bin/longshore").exists():
+        pytest.exit(f"{folder}/bin/longshore is missing; run scripts/build or pass --build", 2)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def duckdb_library(build):
+    return re.search(r"(?m)^DuckDB_LIBRARY:\w+=(.*)", (build / "CMakeCache.txt").read_text())[1]
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with PostgresServer() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def citus_cluster():
+    if not citus_is_installed():
+        pytest.skip("the Citus extension is not installed")
+    with CitusCluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="session")
+def postgres_uri(request):
+    name = f"longshore_test_{os.getpid()}"
+    if given := request.config.getoption("postgres"):
+        execute(given, f"CREATE DATABASE {name}")
+        yield urlsplit(given)._replace(path=f"/{name}").geturl()
+        execute(given, f"DROP DATABASE {name} WITH (FORCE)")
+    else:
+        yield request.getfixturevalue("postgres_server").create_database(name)
+
+
+@pytest.fixture(scope="session")
+def citus_uri(citus_cluster):
+    return citus_cluster.create_database("longshore_test")
+
+
+@pytest.fixture
+def database(request, engine, duckdb_library, tmp_path):
+    if engine == "duckdb":
+        return DuckdbDatabase(duckdb_library, tmp_path / "target.duckdb")
+    database = PostgresDatabase(engine, request.getfixturevalue(f"{engine}_uri"))
+    database.clear()
+    return database
+
+
+@pytest.fixture
+def work(build, tmp_path, database):
+    """An empty folder and an empty database. The test runs once for each engine."""
+    with closing(Workspace(build, tmp_path, database)) as workspace:
+        yield workspace
