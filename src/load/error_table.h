@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/session.h"
+#include "load/reject.h"
+#include "value/table.h"
+#include "value/value.h"
+
+namespace longshore::load {
+
+enum class ErrorTableKind : uint8_t { kAcquisition, kApplication, kFastLoadFirst, kFastLoadSecond, kStream };
+
+struct ErrorTableSpec {
+  ErrorTableKind kind = ErrorTableKind::kAcquisition;
+  TableName name;
+  std::vector<TableName> targets;  // as the catalog spells them
+  std::vector<Column> columns;     // of the target, for kApplication and kFastLoadSecond
+  bool queue = false;              // TPump's QUEUETABLE
+  int64_t started_micros = 0;      // TPump's LoadStartTime
+};
+
+// An error table with the original's columns, and beside it a detail table (load/reject_details.h) that
+// holds every Reject whole. Both are created on first need, since most loads refuse nothing.
+// Every call joins the session's transaction; after a rollback, make a new object or call Adopt.
+class ErrorTable {
+ public:
+  ErrorTable(engine::Session& session, ErrorTableSpec spec);
+
+  // For a new load. An earlier job's table is dropped if empty, else renamed: that gives its new name.
+  // A table of this name that is not an error table fails with 3803.
+  std::optional<TableName> SetOldAside(engine::Session& session);
+
+  // For a restart, or TPump's APPEND: uses the table that is there, if any.
+  void Adopt(engine::Session& session);
+
+  // Makes the tables now: before a stop, so that they can be queried, and before threads share Append.
+  void Create(engine::Session& session);
+
+  // Where the table has the target's columns, `rows` holds a whole row, or null, for each reject.
+  void Append(engine::Session& session, std::span<const Reject> rejects,
+              std::span<const Value* const> rows = {});
+
+  // Drops both tables, if they exist.
+  void Drop(engine::Session& session);
+
+  [[nodiscard]] const TableName& name() const { return spec_.name; }
+  [[nodiscard]] bool exists() const { return table_.has_value(); }
+
+ private:
+  [[nodiscard]] Table Shape() const;
+
+  ErrorTableSpec spec_;
+  std::optional<Table> table_;
+  std::optional<Table> details_;
+  uint64_t rows_written_ = 0;
+};
+
+}  // namespace longshore::load

@@ -1,0 +1,151 @@
+#include "load/reject_details.h"
+
+#include <nlohmann/json.hpp>
+
+#include <array>
+#include <numeric>
+
+#include "base/error.h"
+#include "engine/catalog.h"
+#include "engine/row_store.h"
+#include "value/row_source.h"
+
+namespace longshore::load {
+namespace {
+
+constexpr int kErrorNoteFormat = 1;
+
+enum DetailColumn : uint8_t {
+  kDetailImport,
+  kDetailRecordNumber,
+  kDetailApply,
+  kDetailLabel,
+  kDetailStatement,
+  kDetailCode,
+  kDetailField,
+  kDetailValue,
+  kDetailReason,
+  kDetailTarget,
+  kDetailFile,
+  kDetailRecord,
+  kDetailColumns
+};
+
+ColumnList AllDetailColumns() {
+  ColumnList columns(kDetailColumns);
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
+}
+
+std::array<Value, kDetailColumns> DetailRow(const Reject& reject) {
+  return {Value::Integer(reject.import_number),
+          Value::Integer(reject.record_number),
+          Value::Integer(reject.apply_number),
+          Value::Integer(reject.label_number),
+          Value::Integer(reject.statement_number),
+          Value::Integer(reject.code),
+          Value::Text(reject.field),
+          reject.value ? Value::Text(*reject.value) : Value::Null(),
+          Value::Text(reject.reason),
+          Value::Text(reject.target),
+          Value::Text(reject.file),
+          Value::Text(reject.record)};
+}
+
+Reject RejectAt(const Batch& batch, size_t row) {
+  const auto number = [&](DetailColumn column) { return static_cast<int>(batch.at(row, column).int64()); };
+  const auto text = [&](DetailColumn column) {
+    const Value value = batch.at(row, column);
+    return value.is_null() ? std::string() : std::string(value.text());
+  };
+  return {.import_number = number(kDetailImport),
+          .label_number = number(kDetailLabel),
+          .statement_number = number(kDetailStatement),
+          .apply_number = number(kDetailApply),
+          .record_number = static_cast<uint64_t>(batch.at(row, kDetailRecordNumber).int64()),
+          .code = number(kDetailCode),
+          .field = text(kDetailField),
+          .value = batch.at(row, kDetailValue).is_null() ? std::nullopt : std::optional(text(kDetailValue)),
+          .reason = text(kDetailReason),
+          .record = text(kDetailRecord),
+          .file = text(kDetailFile),
+          .target = text(kDetailTarget)};
+}
+
+}  // namespace
+
+TableName DetailTableName(engine::Session& session, const TableName& error_table) {
+  return session.catalog().Resolve({error_table.database, error_table.name + "_why"});
+}
+
+Table CreateDetailTable(engine::Session& session, const TableName& error_table) {
+  const Type integer{TypeKind::kInteger};
+  const Type text{TypeKind::kVarChar};
+  const Table shape{.name = DetailTableName(session, error_table),
+                    .columns = {{"import_number", integer},
+                                {"record_number", {TypeKind::kBigInt}},
+                                {"apply_number", integer},
+                                {"label_number", integer},
+                                {"statement_number", integer},
+                                {"code", integer},
+                                {"field", text},
+                                {"field_value", text},
+                                {"reason", text},
+                                {"target", text},
+                                {"file", text},
+                                {"record", {TypeKind::kVarByte}}}};
+  // Details outlive an error table that was dropped by hand.
+  if (session.catalog().Note(shape.name)) session.catalog().DropIfExists(shape.name);
+  const nlohmann::json note = {{"format", kErrorNoteFormat}, {"kind", "reject_details"}};
+  return session.catalog().CreateAuxiliary(shape, note.dump());
+}
+
+void AppendDetails(engine::Session& session, const Table& details, std::span<const Reject> rejects) {
+  RowSource source(rejects.size(), kDetailColumns, [&](size_t first, Batch& batch) {
+    for (size_t row = 0; row < batch.rows(); ++row) {
+      const auto values = DetailRow(rejects[first + row]);
+      for (size_t column = 0; column < values.size(); ++column) batch.at(row, column) = values[column];
+    }
+  });
+  session.rows().Append(details, AllDetailColumns(), source);
+}
+
+void ScanDetails(engine::Session& session, const TableName& error_table,
+                 const std::function<void(const Reject&)>& visit) {
+  const std::optional<Table> details = session.catalog().Describe(DetailTableName(session, error_table));
+  if (!details) return;
+  const ColumnList order = {kDetailImport, kDetailRecordNumber, kDetailApply, kDetailStatement};
+  session.rows().Scan(*details, AllDetailColumns(), order, [&](const Batch& batch) {
+    for (size_t row = 0; row < batch.rows(); ++row) visit(RejectAt(batch, row));
+  });
+}
+
+void DropErrorTable(engine::Session& session, const TableName& error_table) {
+  for (const TableName& name : {DetailTableName(session, error_table), error_table}) {
+    if (session.catalog().Note(name)) session.catalog().DropIfExists(name);
+  }
+}
+
+std::string WriteNote(const ErrorTableNote& note) {
+  nlohmann::json targets = nlohmann::json::array();
+  for (const TableName& target : note.targets) {
+    targets.push_back({{"database", target.database}, {"name", target.name}});
+  }
+  return nlohmann::json{
+      {"format", kErrorNoteFormat}, {"kind", "errors"}, {"targets", targets}, {"set_aside", note.set_aside}}
+      .dump();
+}
+
+std::optional<ErrorTableNote> ReadErrorTableNote(const std::string& note) {
+  const auto json = nlohmann::json::parse(note, nullptr, false);
+  if (!json.is_object() || json.value("kind", "") != "errors") return std::nullopt;
+  if (json.value("format", 0) > kErrorNoteFormat) {
+    throw SevereError("an error table was written by a newer Longshore; upgrade this one");
+  }
+  ErrorTableNote result{.set_aside = json.value("set_aside", false)};
+  for (const auto& target : json.at("targets"))
+    result.targets.push_back({target.at("database"), target.at("name")});
+  return result;
+}
+
+}  // namespace longshore::load
