@@ -6,6 +6,13 @@ function(longshore_layer name)
   set_target_properties(longshore_${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_include_directories(longshore_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(longshore_${name} PUBLIC ${ARGN})
+  foreach(source ${sources})
+    # Highway compiles such a file once for each instruction set, by including it in itself.
+    file(STRINGS ${source} dispatch REGEX "hwy/foreach_target")
+    if(dispatch)
+      set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    endif()
+  endforeach()
 endfunction()
 
 longshore_layer(base fmt::fmt nlohmann_json::nlohmann_json PkgConfig::Icu PkgConfig::XxHash Threads::Threads
@@ -26,7 +33,8 @@ set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS LONG
                                                         SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(longshore cli/main.cpp)
-target_link_libraries(longshore PRIVATE longshore_cli)
+# Commands register themselves, so nothing refers to their files.
+target_link_libraries(longshore PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,longshore_cli>")
 foreach(link mload fastload tpump tpumpmon)
   add_custom_command(TARGET longshore POST_BUILD
                      COMMAND ${CMAKE_COMMAND} -E create_symlink longshore $<TARGET_FILE_DIR:longshore>/${link})

@@ -44,7 +44,7 @@ class Result:
         return self
 
     def counts(self, name):
-        """The numbers that follow `name` in the job log, in order: counts("Inserts") has one for each table."""
+        """The numbers that follow `name` in the job log: counts("Inserts") has one for each table."""
         return [int(n) for n in re.findall(rf"(?im)^[ .*]*{re.escape(name)}[ .:=]*(\d+)", self.stdout)]
 
     def __repr__(self):

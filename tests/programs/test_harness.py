@@ -5,9 +5,12 @@ import pytest
 from harness.scenario import Runner, ScenarioError
 
 SETUP = """
---- [duckdb] native CREATE TABLE t (k INTEGER, c VARCHAR, f FLOAT8, b BLOB, d DATE, n DECIMAL(5,2), y BOOLEAN)
---- [postgres] native CREATE TABLE t (k INTEGER, c CHAR(4), f FLOAT8, b BYTEA, d DATE, n DECIMAL(5,2), y BOOLEAN)
---- native INSERT INTO t VALUES (1, 'a', 2, 'AB', DATE '2024-03-09', 1.5, true), (2, '', 0.5, '', NULL, 0, false)
+--- [duckdb] native
+CREATE TABLE t (k INTEGER, c VARCHAR, f FLOAT8, b BLOB, d DATE, n DECIMAL(5,2), y BOOLEAN)
+--- [postgres] native
+CREATE TABLE t (k INTEGER, c CHAR(4), f FLOAT8, b BYTEA, d DATE, n DECIMAL(5,2), y BOOLEAN)
+--- native
+INSERT INTO t VALUES (1, 'a', 2, 'AB', DATE '2024-03-09', 1.5, true), (2, '', 0.5, '', NULL, 0, false)
 --- hex in.bin
 61 0a  # one line
 --- env WHO=you

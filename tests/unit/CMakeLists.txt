@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+include(GoogleTest)
 find_library(RapidCheck_LIBRARY rapidcheck REQUIRED)
 
 # tests/unit/<layer>/ becomes the program <layer>_test.
@@ -9,6 +10,7 @@ foreach(layer ${entries})
     add_executable(${layer}_test ${sources})
     set_target_properties(${layer}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     target_link_libraries(${layer}_test PRIVATE longshore_${layer} GTest::gtest_main ${RapidCheck_LIBRARY})
-    add_test(NAME ${layer} COMMAND ${layer}_test)
+    target_compile_options(${layer}_test PRIVATE -O0)  # optimising them takes longer than running them
+    gtest_discover_tests(${layer}_test TEST_PREFIX ${layer}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
   endif()
 endforeach()
