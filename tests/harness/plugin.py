@@ -19,12 +19,15 @@ def pytest_addoption(parser):
     group.addoption("--build", default=ROOT / "build/release", type=Path, help="the build folder to test")
     group.addoption("--engines", default=",".join(ENGINES), help="a list out of duckdb,postgres,citus")
     group.addoption("--postgres", metavar="URI", help="a running server in which to make a scratch database")
+    group.addoption("--seeds", default="0:20", metavar="FROM:TO", help="for the tests that take a seed")
 
 
 def pytest_generate_tests(metafunc):
     if "engine" in metafunc.fixturenames and "scenario" not in metafunc.fixturenames:
         marker = metafunc.definition.get_closest_marker("engines")
         metafunc.parametrize("engine", ENGINES if not marker else sorted(engines_named(marker.args)))
+    if "seed" in metafunc.fixturenames:
+        metafunc.parametrize("seed", range(*map(int, metafunc.config.getoption("seeds").split(":"))))
 
 
 def pytest_collection_modifyitems(config, items):

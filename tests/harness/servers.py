@@ -109,8 +109,9 @@ class PostgresServer:
         # PostgreSQL refuses to run as root, and must not outlive an interrupted test run.
         user = ["--reuid=nobody", "--regid=nogroup", "--clear-groups"] if os.geteuid() == 0 else []
         command = ["setpriv", *user, "--pdeathsig=QUIT", str(postgres_bin() / program), "-D", str(self.data)]
+        env = {"PATH": os.environ["PATH"], "HOME": str(self.folder)}
         with open(self.log, "a") as log:
-            return subprocess.Popen([*command, *options], cwd=self.folder, stdout=log, stderr=log)
+            return subprocess.Popen([*command, *options], cwd=self.folder, env=env, stdout=log, stderr=log)
 
 
 class CitusCluster:
@@ -120,6 +121,7 @@ class CitusCluster:
         settings = {
             "shared_preload_libraries": "citus",
             "citus.enable_statistics_collection": "off",
+            "citus.node_conninfo": "sslmode=disable",
             "citus.shard_count": str(shards),
             "citus.recover_2pc_interval": "1s",
             **settings,
@@ -140,11 +142,14 @@ class CitusCluster:
 
     def create_database(self, name: str) -> str:
         """Returns its URI on the coordinator."""
+        # With its two views in public, the extension would go when a test drops that schema.
+        moves = [f"ALTER VIEW {view} SET SCHEMA pg_catalog" for view in ("citus_tables", "citus_schemas")]
         for node in self.nodes:
-            execute(node.create_database(name), "CREATE EXTENSION citus")
+            execute(node.create_database(name), "CREATE EXTENSION citus", *moves, "DROP SCHEMA public")
         uri = self.coordinator.uri(name)
         execute(uri, f"SELECT citus_set_coordinator_host('127.0.0.1', {self.coordinator.port})")
         execute(uri, *(f"SELECT citus_add_node('127.0.0.1', {worker.port})" for worker in self.workers))
+        execute(uri, "CREATE SCHEMA public")  # now on every node at once
         return uri
 
 

@@ -1,0 +1,86 @@
+"""Random jobs give the rows, error rows and counts that the model gives. --seeds chooses the jobs."""
+
+from collections import Counter
+
+import pytest
+
+from harness.workspace import format_row
+from model.generator import Generator
+from model.jobs import COLUMNS, FIELDS
+from model.oracle import CODES, Oracle, store
+
+TAG = "importseq, dmlseq, smtseq, applyseq, sourceseq"
+VERBS = ("INSERT", "UPDATE", "DELETE")
+
+
+def lines(rows):
+    return sorted(format_row(None if value is None else str(value) for value in row) for row in rows)
+
+
+def error_rows(work, table, columns):
+    return work.rows(table, columns) if table in work.tables() else []
+
+
+def check_mload(work, result, job, model):
+    for table in job.targets:
+        for prefix, code, by_record in [("et", "errorcode", True), ("uv", "dbcerrorcode", False)]:
+            rejects = [r for r in model.rejects if r.table == table.name and r.by_record == by_record]
+            expected = lines((*reject.tag, CODES[reject.cause][0]) for reject in rejects)
+            assert (
+                error_rows(work, f"{prefix}_{table.name}", f"{TAG}, {code}") == expected
+            ), f"{prefix}_{table.name}"
+    for verb in VERBS:
+        assert result.counts(f"{verb}s") == [model.counts[table.name][verb] for table in job.targets], verb
+
+
+def check_tpump(work, result, job, model):
+    expected = lines((*reject.tag, CODES[reject.cause][1]) for reject in model.rejects)
+    assert error_rows(work, "et", f"{TAG}, errorcode") == expected
+    totals = sum(model.counts.values(), Counter())
+    assert (work.folder / "counts.txt").read_text().split() == [str(totals[verb]) for verb in VERBS]
+
+
+def check_fastload(work, result, job, model):
+    (table,) = job.targets
+    first = [r for r in model.rejects if r.by_record or r.cause == "check"]
+    duplicates = [r for r in model.rejects if r.cause in ("equal row", "duplicate insert")]
+    second = [r for r in model.rejects if r not in first and r not in duplicates]
+
+    def parcel(record):
+        return "".join((record[name] or "") + "|" for name in FIELDS).encode().hex()
+
+    stored = [line.removesuffix("0a") for line in error_rows(work, "e1", "errorcode, dataparcel")]
+    assert stored == lines((CODES[r.cause][0], parcel(r.record)) for r in first)
+    rows = ([store(table.columns[name], r.record[name]) for name in COLUMNS] for r in second)
+    assert error_rows(work, "e2", "*") == lines(rows)
+    assert result.counts("Total Records Read") == [len(job.imports[0].records)]
+    assert result.counts("Total Error Table 1") == [len(first)]
+    assert result.counts("Total Error Table 2") == [len(second)]
+    assert result.counts("Total Duplicate Rows") == [len(duplicates)]
+    assert result.counts("Total Inserts Applied") == [model.counts[table.name]["INSERT"]]
+
+
+CHECKS = {"mload": check_mload, "tpump": check_tpump, "fastload": check_fastload}
+
+
+@pytest.mark.parametrize("utility", CHECKS)
+def test_job_matches_model(work, utility, seed):
+    job = Generator(utility, seed).job()
+    model = Oracle(utility, job.tables).run(job)
+    for name, content in job.files().items():
+        work.write(name, content)
+    print(f"in {work.folder} with {job.env}")
+    work.run("longshore sql tables.sql")
+    result = work.run(f"{utility} < job", env=job.env)
+    CHECKS[utility](work, result, job, model)
+    for table in job.tables:
+        assert work.rows(table.name) == lines(row.values() for row in model.rows[table]), table.name
+
+
+def test_jobs_reach_every_cause():
+    causes = set()
+    for utility in ("mload", "tpump"):
+        for seed in range(20):
+            job = Generator(utility, seed).job()
+            causes |= {reject.cause for reject in Oracle(utility, job.tables).run(job).rejects}
+    assert causes == set(CODES)
