@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "value/arena.h"
@@ -34,9 +35,14 @@ class Converter {
   void ConvertColumn(std::span<const Value> in, std::span<Value> out, Arena& arena,
                      std::vector<RowFault>& faults) const;
 
+  // Whether every value comes out as it went in.
+  [[nodiscard]] bool changes_nothing() const;
+
   class Kernel;
 
  private:
+  explicit Converter(std::shared_ptr<const Kernel> kernel) : kernel_(std::move(kernel)) {}
+
   std::shared_ptr<const Kernel> kernel_;
 };
 

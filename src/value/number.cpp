@@ -111,4 +111,23 @@ std::optional<Value> PackNumber(Decimal number) {
   return Value::Integer((number.digits * 128) + (number.scale & 127));
 }
 
+Decimal DecimalOf(Value value, const Type& type) {
+  if (type.kind == TypeKind::kNumber) return UnpackNumber(value);
+  if (type.kind == TypeKind::kFloat) return DecimalFromDouble(value.floating());
+  return {value.integer(), type.kind == TypeKind::kDecimal ? type.scale : 0};
+}
+
+int DigitsOf(const Type& type) { return CountDigits(RangeOf(type).greatest); }
+
+ExactRange RangeOf(const Type& type) {
+  if (type.IsInteger()) {
+    const int bits = 8 << (static_cast<int>(type.kind) - static_cast<int>(TypeKind::kByteInt));
+    const Int128 count = Int128{1} << bits;
+    return type.is_unsigned ? ExactRange{0, count - 1} : ExactRange{-count / 2, (count / 2) - 1};
+  }
+  const bool is_limited = type.precision > 0 && type.precision < kMaxDecimalDigits;
+  const Int128 greatest = PowerOfTen(is_limited ? type.precision : kMaxDecimalDigits) - 1;
+  return {type.is_unsigned ? 0 : -greatest, greatest};
+}
+
 }  // namespace longshore

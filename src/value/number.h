@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "value/type.h"
 #include "value/value.h"
 
 namespace longshore {
@@ -59,5 +60,20 @@ constexpr Decimal UnpackNumber(Value number) {
 
 // Rounds to 36 digits, ties away from zero. Empty from 10^100 up.
 std::optional<Value> PackNumber(Decimal number);
+
+// Of a value of any numeric type. A float must be finite.
+Decimal DecimalOf(Value value, const Type& type);
+
+// The most digits that an integer or decimal type holds.
+int DigitsOf(const Type& type);
+
+// The least and greatest Value of an integer or decimal type.
+struct ExactRange {
+  Int128 least = 0;
+  Int128 greatest = 0;
+
+  [[nodiscard]] constexpr bool Holds(Int128 number) const { return number >= least && number <= greatest; }
+};
+ExactRange RangeOf(const Type& type);
 
 }  // namespace longshore

@@ -51,6 +51,14 @@ std::string_view FirstCharacters(std::string_view text, size_t count) {
   return text;
 }
 
+std::string_view PaddedTo(std::string_view text, size_t count, Arena& arena) {
+  const size_t blanks = count - std::min(count, CountCharacters(text));
+  if (blanks == 0) return text;
+  char* padded = arena.Allocate(text.size() + blanks);
+  std::fill_n(std::copy(text.begin(), text.end(), padded), blanks, ' ');
+  return {padded, text.size() + blanks};
+}
+
 void UpperCaseText(std::string_view text, std::string& out) {
   if (!FlipAsciiCase(text, 'a', out)) MapEachCharacter(text, u_toupper, out);
 }

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "value/arena.h"
+
 // Helpers for data, which is valid UTF-8. A character is a code point.
 namespace longshore {
 
@@ -13,6 +15,9 @@ size_t CountCharacters(std::string_view text);
 
 // All of `text` if it has no more than `count`.
 std::string_view FirstCharacters(std::string_view text, size_t count);
+
+// With blanks added, if it has fewer than `count` characters.
+std::string_view PaddedTo(std::string_view text, size_t count, Arena& arena);
 
 constexpr std::string_view WithoutTrailingBlanks(std::string_view text) {
   size_t size = text.size();

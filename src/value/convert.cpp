@@ -1,0 +1,99 @@
+#include "value/convert.h"
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "value/format.h"
+#include "value/kernel.h"
+#include "value/utf8.h"
+
+namespace longshore {
+namespace {
+
+KernelPointer KernelForTarget(const Conversion& conversion) {
+  const Type& to = conversion.to;
+  if (to.IsNumeric()) return KernelToNumber(conversion);
+  if (to.IsDateTime()) return KernelToDateTime(conversion);
+  if (to.IsCharacter()) return KernelToCharacter(conversion);
+  if (to.kind == TypeKind::kInterval) return KernelToInterval(conversion);
+  return KernelToOther(conversion);
+}
+
+[[noreturn]] void RefuseConversion(const Type& from, const Type& to) {
+  std::string_view advice;
+  if (from.IsCharacter() && to.IsBytes()) advice = "; for hex digits, write TO_BYTES(text, 'base16')";
+  if (from.IsBytes() && to.IsCharacter()) advice = "; for hex digits, write FROM_BYTES(bytes, 'base16')";
+  throw Error(ReturnCode::kUserError,
+              fmt::format("{} cannot be converted to {}{}", TypeName(from), TypeName(to), advice),
+              from.IsBytes() || to.IsBytes() ? 3532 : 5407);
+}
+
+KernelPointer ChooseKernel(Conversion conversion) {
+  Type& from = conversion.from;
+  const Type& to = conversion.to;
+  if (from.kind == TypeKind::kNull) return UnchangedKernel();
+  // These kinds are text to every other type.
+  if (from.kind >= TypeKind::kPeriod && from.kind != to.kind) from = {.kind = TypeKind::kVarChar};
+
+  KernelPointer kernel = KernelForTarget(conversion);
+  if (!kernel) RefuseConversion(from, to);
+  if (conversion.rules.plain && from.IsCharacter() && !to.IsCharacter()) {
+    kernel->general = [step = std::move(kernel->general)](Value in, Value& out, Arena& arena) {
+      if (!WithoutTrailingBlanks(in.text()).empty()) return step(in, out, arena);
+      out = Value::Null();
+      return Fault{};
+    };
+  }
+  return kernel;
+}
+
+}  // namespace
+
+std::string_view Conversion::ExplicitFormat() const {
+  if (kind != CastKind::kAssign && !to.format.empty()) return to.format;
+  return IsCharacterFormat(from.format) ? std::string_view() : from.format;
+}
+
+KernelPointer MakeKernel(Converter::Kernel::Step general) {
+  return MakeKernel(std::move(general), [](Value, Value&) { return false; });
+}
+
+KernelPointer UnchangedKernel() {
+  return MakeKernel({}, [](Value in, Value& out) {
+    out = in;
+    return true;
+  });
+}
+
+Converter::Converter(const Type& from, const Type& to, CastKind kind, const ValueRules& rules)
+    : kernel_(ChooseKernel({from, to, kind, rules})) {}
+
+Converter Converter::FromRendered(const Type& to) {
+  Conversion conversion{.from = {.kind = TypeKind::kVarChar}, .to = to, .rendered = true};
+  conversion.to.format.clear();
+  // What is already stored is read whole, even if something else put more there than the type allows.
+  if (to.IsCharacter()) conversion.to.length = 0;
+  return Converter(ChooseKernel(std::move(conversion)));
+}
+
+Fault Converter::Convert(Value in, Value& out, Arena& arena) const {
+  if (kernel_->TakeShortcut({&in, 1}, {&out, 1}, 0) == 1) return {};
+  const Fault fault = kernel_->general(in, out, arena);
+  if (fault) out = Value::Null();
+  return fault;
+}
+
+void Converter::ConvertColumn(std::span<const Value> in, std::span<Value> out, Arena& arena,
+                              std::vector<RowFault>& faults) const {
+  for (size_t row = kernel_->TakeShortcut(in, out, 0); row < in.size();
+       row = kernel_->TakeShortcut(in, out, row + 1)) {
+    if (const Fault fault = kernel_->general(in[row], out[row], arena)) {
+      out[row] = Value::Null();
+      faults.push_back({static_cast<uint32_t>(row), fault});
+    }
+  }
+}
+
+bool Converter::changes_nothing() const { return !kernel_->general; }
+
+}  // namespace longshore

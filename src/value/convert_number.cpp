@@ -1,0 +1,270 @@
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "value/calendar.h"
+#include "value/codes.h"
+#include "value/digits.h"
+#include "value/interval.h"
+#include "value/kernel.h"
+#include "value/number.h"
+#include "value/number_format.h"
+#include "value/number_text.h"
+#include "value/utf8.h"
+
+namespace longshore {
+namespace {
+
+constexpr Fault kOutOfRange{code::kOverflow, "is out of range for its numeric type"};
+constexpr Fault kFractionInInteger{code::kPrecisionLost,
+                                   "has a fraction, but its type is an integer; use a DECIMAL, or CAST it to "
+                                   "cut the fraction off"};
+constexpr Fault kTooManyDigits{code::kPrecisionLost, "has more than the 36 digits that a NUMBER holds"};
+constexpr int64_t kLargestInt64 = std::numeric_limits<int64_t>::max();
+
+// An integer or decimal type, as a place to put numbers.
+struct ExactTarget {
+  explicit ExactTarget(const Type& type) : range(RangeOf(type)) {
+    if (type.IsInteger()) return;
+    scale = type.scale;
+    rounding = type.rounds_half_away ? Rounding::kHalfAway : Rounding::kHalfEven;
+  }
+
+  Fault Store(std::optional<Int128> digits, Value& out) const {
+    if (!digits || !range.Holds(*digits)) return kOutOfRange;
+    out = Value::Integer(*digits);
+    return {};
+  }
+
+  ExactRange range;
+  int scale = 0;
+  Rounding rounding = Rounding::kTowardZero;
+};
+
+// A fraction may be rounded, as in a DECIMAL. Digits before the radix may be lost only if `may_cut`.
+Fault StoreNumber(Decimal number, bool may_cut, Value& out) {
+  const std::optional<Value> packed = PackNumber(number);
+  if (!packed) return kOutOfRange;
+  if (!may_cut && CompareDecimals(UnpackNumber(*packed), number) != 0) return kTooManyDigits;
+  out = *packed;
+  return {};
+}
+
+Fault StoreFloat(double number, bool is_single, Value& out) {
+  const double stored = is_single ? static_cast<float>(number) : number;
+  if (std::isinf(stored) && !std::isinf(number)) return kOutOfRange;
+  out = Value::Float(stored);
+  return {};
+}
+
+NumberSyntax SyntaxFor(const Conversion& conversion) {
+  NumberSyntax syntax{.radix = conversion.rules.radix};
+  if (conversion.IsPlain()) {
+    syntax.mode = NumberSyntax::Mode::kPlain;
+    return syntax;
+  }
+  if (conversion.rules.teradata) syntax.mode = NumberSyntax::Mode::kTeradata;
+  std::string_view format = conversion.ExplicitFormat();
+  if (format.empty()) format = conversion.to.format;
+  if (!format.empty() && !SameName(format, "FN9")) NumberFormat(format, conversion.to).AddTo(syntax);
+  return syntax;
+}
+
+// A kernel from text. `store` takes any number, and `shortcut` a CleanNumber.
+template <typename Store, typename Shortcut>
+KernelPointer FromNumberText(const NumberSyntax& syntax, Store store, Shortcut shortcut) {
+  const bool has_shortcut = syntax.implied_scale == 0 && !syntax.zoned;
+  const auto read_clean = [shortcut, radix = syntax.radix](Value in, Value& out) {
+    CleanNumber number;
+    return number.Read(in.text(), radix) && shortcut(number, out);
+  };
+  const auto general = [=](Value in, Value& out, Arena&) {
+    if (has_shortcut && read_clean(Value::Text(WithoutOuterBlanks(in.text())), out)) return Fault{};
+    return store(in.text(), out);
+  };
+  return has_shortcut ? MakeKernel(general, read_clean) : MakeKernel(general);
+}
+
+KernelPointer TextToExact(const Conversion& conversion) {
+  const NumberSyntax syntax = SyntaxFor(conversion);
+  const ExactTarget target(conversion.to);
+  const bool refuses_fraction =
+      conversion.to.IsInteger() && !conversion.rules.teradata && conversion.kind != CastKind::kCast;
+  const auto store = [=](std::string_view text, Value& out) {
+    NumberText number;
+    if (const Fault fault = ReadNumberText(text, syntax, number)) return fault;
+    if (refuses_fraction && !number.digits.empty() && number.exponent < 0) return kFractionInInteger;
+    return target.Store(number.AtScale(target.scale, target.rounding), out);
+  };
+  const auto greatest = static_cast<uint64_t>(std::min<Int128>(target.range.greatest, kLargestInt64));
+  return FromNumberText(syntax, store,
+                        [greatest, scale = static_cast<size_t>(target.scale),
+                         is_unsigned = conversion.to.is_unsigned](const CleanNumber& number, Value& out) {
+                          const size_t zeros = scale - number.scale;
+                          uint64_t digits = 0;
+                          if (zeros >= kSmallPowersOfTen.size() || (is_unsigned && number.negative) ||
+                              __builtin_mul_overflow(number.digits, kSmallPowersOfTen[zeros], &digits) ||
+                              digits > greatest) {
+                            return false;
+                          }
+                          const int64_t sign = number.negative ? -1 : 0;
+                          out = Value::Integer((static_cast<int64_t>(digits) ^ sign) - sign);
+                          return true;
+                        });
+}
+
+KernelPointer TextToNumber(const Conversion& conversion) {
+  const NumberSyntax syntax = SyntaxFor(conversion);
+  const auto store = [syntax, may_cut = conversion.MayCut()](std::string_view text, Value& out) {
+    NumberText number;
+    if (const Fault fault = ReadNumberText(text, syntax, number)) return fault;
+    const int64_t whole = static_cast<int64_t>(number.digits.size()) + number.exponent;
+    const auto scale = static_cast<int>(std::clamp<int64_t>(kMaxNumberDigits - whole, -200, 63));
+    if (!may_cut && scale <= 0 && -number.exponent > scale) return kTooManyDigits;
+    const std::optional<Int128> digits = number.AtScale(scale, Rounding::kHalfAway);
+    return digits ? StoreNumber({*digits, scale}, true, out) : kOutOfRange;
+  };
+  return FromNumberText(syntax, store, [](CleanNumber number, Value& out) {
+    for (; number.scale > 0 && number.digits % 10 == 0; --number.scale) number.digits /= 10;
+    const Int128 digits = number.digits;
+    out = Value::Integer(((number.negative ? -digits : digits) * 128) + number.scale);
+    return true;
+  });
+}
+
+template <typename Float>
+bool ReadWholeFloat(std::string_view text, Value& out) {
+  Float number = 0;
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), number);
+  out = Value::Float(number);
+  return error == std::errc() && end == text.data() + text.size();
+}
+
+template <typename Float>
+KernelPointer TextToFloat(const Conversion& conversion) {
+  const NumberSyntax syntax = SyntaxFor(conversion);
+  const bool is_usual = syntax.radix == '.' && syntax.implied_scale == 0 && !syntax.zoned;
+  const auto store = [=, rendered = conversion.rendered](std::string_view text, Value& out) {
+    if (is_usual && ReadWholeFloat<Float>(text, out) && (rendered || std::isfinite(out.floating()))) {
+      return Fault{};
+    }
+    NumberText number;
+    if (const Fault fault = ReadNumberText(text, syntax, number)) return fault;
+    ReadWholeFloat<Float>(fmt::format("{}0{}e{}", number.negative ? "-" : "", number.digits, number.exponent),
+                          out);
+    return std::isfinite(out.floating()) ? Fault{} : kOutOfRange;
+  };
+  // Where both operands are exact, one division rounds correctly.
+  return FromNumberText(syntax, store, [](const CleanNumber& number, Value& out) {
+    constexpr size_t kExactPowers = std::is_same_v<Float, float> ? 10 : 18;
+    if (number.digits >> std::numeric_limits<Float>::digits != 0 || number.scale > kExactPowers) return false;
+    const double magnitude = static_cast<Float>(static_cast<int64_t>(number.digits)) /
+                             static_cast<Float>(static_cast<int64_t>(kSmallPowersOfTen[number.scale]));
+    out = Value::Pair(std::bit_cast<int64_t>(magnitude) | (static_cast<int64_t>(number.negative) << 63), 0);
+    return true;
+  });
+}
+
+// `read` gives the source as a Decimal.
+template <typename Read>
+Converter::Kernel::Step StepFromDecimal(const Conversion& conversion, Read read) {
+  const Type& to = conversion.to;
+  if (to.kind == TypeKind::kFloat) {
+    return [read, is_single = to.precision == kSingleFloatBits](Value in, Value& out, Arena&) {
+      return StoreFloat(DoubleFromDecimal(read(in)), is_single, out);
+    };
+  }
+  if (to.kind == TypeKind::kNumber) {
+    return [read, may_cut = conversion.MayCut()](Value in, Value& out, Arena&) {
+      const Decimal number = read(in);
+      return StoreNumber(number, may_cut || CountDigits(number.digits) <= kMaxNumberDigits, out);
+    };
+  }
+  return [read, target = ExactTarget(to)](Value in, Value& out, Arena&) {
+    return target.Store(Rescale(read(in), target.scale, target.rounding), out);
+  };
+}
+
+KernelPointer FloatToNumeric(const Conversion& conversion) {
+  if (conversion.to.kind == TypeKind::kFloat) {
+    if (conversion.to.precision != kSingleFloatBits) return UnchangedKernel();
+    return MakeKernel([](Value in, Value& out, Arena&) { return StoreFloat(in.floating(), true, out); });
+  }
+  // The shortest spelling stands for a fraction, so that 2.675E0 is a tie. A large integer is taken exactly.
+  const auto read = [](Value in) {
+    const double size = std::abs(in.floating());
+    return size > 0x1p53 && size < 0x1p64 ? Decimal{static_cast<Int128>(in.floating()), 0}
+                                          : DecimalFromDouble(in.floating());
+  };
+  return MakeKernel([step = StepFromDecimal(conversion, read)](Value in, Value& out, Arena& arena) {
+    return std::isfinite(in.floating()) ? step(in, out, arena) : kOutOfRange;
+  });
+}
+
+KernelPointer NumberToNumeric(const Conversion& conversion) {
+  if (conversion.to.kind == TypeKind::kNumber) return UnchangedKernel();
+  auto general = StepFromDecimal(conversion, UnpackNumber);
+  if (conversion.to.kind == TypeKind::kFloat) return MakeKernel(std::move(general));
+  return MakeKernel(std::move(general), [target = ExactTarget(conversion.to)](Value in, Value& out) {
+    const Decimal number = UnpackNumber(in);
+    if (number.scale != target.scale || !target.range.Holds(number.digits)) return false;
+    out = Value::Integer(number.digits);
+    return true;
+  });
+}
+
+KernelPointer ExactToNumeric(const Conversion& conversion) {
+  const Type& to = conversion.to;
+  const int scale = conversion.from.kind == TypeKind::kDecimal ? conversion.from.scale : 0;
+  auto general = StepFromDecimal(conversion, [scale](Value in) { return Decimal{in.integer(), scale}; });
+  if (to.kind == TypeKind::kNumber && scale == 0) {
+    return MakeKernel(std::move(general), [](Value in, Value& out) {
+      if (!FitsInt64(in.integer())) return false;
+      out = NumberFromInteger(in.int64());
+      return true;
+    });
+  }
+  if (to.kind == TypeKind::kFloat || to.kind == TypeKind::kNumber || ExactTarget(to).scale != scale) {
+    return MakeKernel(std::move(general));
+  }
+  const ExactRange source = RangeOf(conversion.from);
+  const ExactRange range = RangeOf(to);
+  if (range.Holds(source.least) && range.Holds(source.greatest)) return UnchangedKernel();
+  return MakeKernel(std::move(general), [range](Value in, Value& out) {
+    out = in;
+    return range.Holds(in.integer());
+  });
+}
+
+}  // namespace
+
+KernelPointer KernelToNumber(const Conversion& conversion) {
+  const Type& from = conversion.from;
+  const Type& to = conversion.to;
+  if (from.IsCharacter()) {
+    if (to.kind == TypeKind::kNumber) return TextToNumber(conversion);
+    if (to.kind != TypeKind::kFloat) return TextToExact(conversion);
+    return to.precision == kSingleFloatBits ? TextToFloat<float>(conversion)
+                                            : TextToFloat<double>(conversion);
+  }
+  if (from.kind == TypeKind::kFloat) return FloatToNumeric(conversion);
+  if (from.kind == TypeKind::kNumber) return NumberToNumeric(conversion);
+  if (from.IsNumeric() || from.kind == TypeKind::kBoolean) return ExactToNumeric(conversion);
+  if (from.kind == TypeKind::kDate) {
+    return MakeKernel(
+        StepFromDecimal(conversion, [](Value in) { return Decimal{IntegerDateFromDays(in.int64())}; }));
+  }
+  if (from.kind == TypeKind::kInterval && from.first_unit == from.last_unit) {
+    return MakeKernel(StepFromDecimal(conversion, [unit = from.last_unit](Value in) {
+      return unit == IntervalUnit::kSecond ? Decimal{in.int64(), 6} : Decimal{in.int64() / UnitSize(unit)};
+    }));
+  }
+  return nullptr;
+}
+
+}  // namespace longshore
