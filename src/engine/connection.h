@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/dialect.h"
@@ -36,6 +39,11 @@ class Connection {
   TextResult Execute(const std::string& sql, const std::vector<Cell>& parameters = {}) {
     return ExecuteText(sql, parameters);
   }
+
+  // Hands `take` the rows of a query as they arrive. Every column must be text. `take` must not use the
+  // connection.
+  using RowTaker = std::function<void(std::span<const std::optional<std::string_view>>)>;
+  virtual void StreamText(const std::string& sql, const RowTaker& take) = 0;
 
  private:
   virtual TextResult ExecuteText(const std::string& sql, const std::vector<Cell>& parameters) = 0;

@@ -102,7 +102,8 @@ std::string PostgresTypeOf(const Type& type) {
 }  // namespace
 
 std::string EngineType(const Dialect& dialect, const Type& type) {
-  return dialect.is_duckdb() ? DuckDbTypeOf(type) : PostgresTypeOf(type);
+  if (!dialect.is_duckdb()) return PostgresTypeOf(type);
+  return (type.is_unsigned && type.IsInteger() ? "U" : "") + DuckDbTypeOf(type);
 }
 
 std::string UpperCased(const Dialect& dialect, std::string_view operand) {

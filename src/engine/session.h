@@ -61,6 +61,9 @@ class Session {
   // Only outside a transaction.
   virtual void Release() = 0;
 
+  // Whether another process waits for the DuckDB file. Costs one system call.
+  [[nodiscard]] virtual bool others_waiting() = 0;
+
   // Makes the call under way fail soon. Safe from any thread.
   virtual void Interrupt() = 0;
 };

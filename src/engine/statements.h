@@ -39,6 +39,7 @@ struct StatementResult {
 };
 
 // Teradata SQL. Outside a transaction each statement commits by itself, whole or not at all.
+// Within the caller's transaction, the caller must roll back after a failure.
 class Statements {
  public:
   virtual ~Statements() = default;
@@ -47,8 +48,8 @@ class Statements {
   // (3807, 3803, 2801, ...) and return code 12.
   virtual StatementResult Execute(const sql::Statement& statement, const StatementContext& context) = 0;
 
-  // The CREATE statement as it was written, for sql::ParseStatement; empty if there is no such macro or view,
-  // or Longshore did not make it. Its unqualified names belong to the database of Catalog::Resolve(name).
+  // The CREATE statement, with its tables qualified, for sql::ParseStatement. Empty if there is no such macro
+  // or view, or Longshore did not make it.
   virtual std::optional<std::string> MacroDefinition(const TableName& name) = 0;
   virtual std::optional<std::string> ViewDefinition(const TableName& name) = 0;
 

@@ -2,6 +2,7 @@
 
 #include <duckdb.h>
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <string>
@@ -48,6 +49,8 @@ class DuckDbConnection final : public Connection {
   // As Query, but rows are made as they are fetched. Any other call on this connection ends the stream.
   DuckDbResult Stream(const std::string& sql, const std::vector<Cell>& parameters = {});
 
+  void StreamText(const std::string& sql, const RowTaker& take) override;
+
   // Runs `setup` unless a connection to this file has run the one called `name`. For registering functions.
   void Once(const std::string& name, const std::function<void(duckdb_connection)>& setup);
 
@@ -65,6 +68,7 @@ class DuckDbConnection final : public Connection {
   std::shared_ptr<DuckDbFile> file_;
   duckdb_connection connection_ = nullptr;
   bool holds_file_ = false;
+  std::atomic<bool> interrupted_ = false;
 };
 
 // Throws the Error that DuckDB's message stands for.

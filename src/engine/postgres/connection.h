@@ -46,6 +46,8 @@ class PostgresConnection final : public Connection {
   // Binary in and out.
   PostgresResult QueryBinary(const std::string& sql, std::span<const BinaryParameter> parameters = {});
 
+  void StreamText(const std::string& sql, const RowTaker& take) override;
+
   // Owns what a libpq call returned. Throws if it is null or a failure, after reading any further results.
   PostgresResult Check(PGresult* result);
 

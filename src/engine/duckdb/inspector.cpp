@@ -1,0 +1,239 @@
+#include "engine/duckdb/inspector.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "engine/quote.h"
+
+namespace longshore::engine {
+namespace {
+
+// Volatile tables appear under kVolatileSchema. duckdb_columns() is avoided: its first use takes 30 ms.
+const std::string& DuckDbRelations() {
+  static const std::string sql = fmt::format(
+      R"(SELECT * FROM (
+           SELECT if(database_name = 'temp', '{1}', schema_name) AS s, table_name AS n, false, comment AS c, sql
+             FROM duckdb_tables() WHERE database_name IN ('{0}', 'temp')
+           UNION ALL SELECT schema_name, view_name, true, comment, ''
+             FROM duckdb_views() WHERE database_name = '{0}' AND NOT internal))",
+      kDuckDbAlias, kVolatileSchema);
+  return sql;
+}
+
+std::string InDuckDbSchemaOf(const Relation& relation) {
+  const bool is_volatile = relation.name.database == kVolatileSchema;
+  return fmt::format("database_name = '{}' AND schema_name = {}", is_volatile ? "temp" : kDuckDbAlias,
+                     QuoteText(is_volatile ? "main" : relation.name.database));
+}
+
+class DuckDbInspector final : public Inspector {
+ public:
+  explicit DuckDbInspector(Connection& connection) : connection_(connection) {}
+
+  std::string DefaultSchema() override { return "main"; }
+
+  std::optional<std::string> FindSchema(const std::string& name) override {
+    const TextResult schemas = connection_.Execute(
+        fmt::format("SELECT schema_name FROM duckdb_schemas() WHERE database_name = '{}'", kDuckDbAlias));
+    for (size_t row = 0; row < schemas.rows.size(); ++row) {
+      if (SameName(schemas.Text(row, 0), name)) return schemas.Text(row, 0);
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Relation> Find(const TableName& name) override {
+    for (Relation& relation : Select(fmt::format("s = {} AND lower(n) = lower({})", QuoteText(name.database),
+                                                 QuoteText(name.name)))) {
+      if (SameName(relation.name.name, name.name)) return std::move(relation);
+    }
+    return std::nullopt;
+  }
+
+  std::vector<Relation> List(const std::string& schema) override {
+    return Select(fmt::format("s = {} ORDER BY n", QuoteText(schema)));
+  }
+
+  std::vector<Relation> FindByComment(std::string_view text) override {
+    return Select(fmt::format("contains(c, {}) ORDER BY s, n", QuoteText(text)));
+  }
+
+  Structure ReadColumns(const Relation& relation) override {
+    const std::string table = QuoteTable(connection_.dialect(), relation.name);
+    const TextResult rows = connection_.Execute(
+        fmt::format(R"(SELECT name, type, "notnull", dflt_value FROM pragma_table_info({}) ORDER BY cid)",
+                    QuoteText(table)));
+    Structure structure;
+    structure.table.name = relation.name;
+    for (size_t row = 0; row < rows.rows.size(); ++row) {
+      Column& column = structure.table.columns.emplace_back();
+      column.name = rows.Text(row, 0);
+      column.engine_type = rows.Text(row, 1);
+      column.type = TypeFromDuckDb(column.engine_type);
+      if (column.type.kind == TypeKind::kEnum) column.type.labels = ReadLabels(column.engine_type);
+      column.not_null = rows.Boolean(row, 2);
+      structure.defaults.push_back(rows.Text(row, 3) == "NULL" ? "" : rows.Text(row, 3));
+      column.engine_default = !structure.defaults.back().empty();
+    }
+    if (relation.handle.find("GENERATED ALWAYS") != std::string::npos) MarkGenerated(relation, structure);
+    return structure;
+  }
+
+  void ReadRules(const Relation& relation, Structure& structure) override {
+    // One row for each column of a rule. An index's `expressions` is the text of a list of SQL.
+    const TextResult rows = connection_.Execute(fmt::format(
+        R"(SELECT constraint_type, constraint_index, constraint_name, table_name, referenced_table,
+             unnest(constraint_column_names), unnest(referenced_column_names),
+             generate_subscripts(constraint_column_names, 1) AS place
+           FROM duckdb_constraints() WHERE {0} AND constraint_type IN ('PRIMARY KEY', 'UNIQUE', 'FOREIGN KEY')
+             AND (table_name = {1} OR lower(referenced_table) = lower({1}))
+           UNION ALL SELECT constraint_type, constraint_index, constraint_name, '', '', '', '', 1
+           FROM duckdb_constraints() WHERE {0} AND table_name = {1} AND constraint_type = 'CHECK'
+           UNION ALL SELECT 'INDEX', index_oid, index_name, '', '', unnest(CAST(expressions AS VARCHAR[])), '',
+             generate_subscripts(CAST(expressions AS VARCHAR[]), 1)
+           FROM duckdb_indexes() WHERE {0} AND table_name = {1} AND is_unique
+           {2} ORDER BY 1, 2, place)",
+        InDuckDbSchemaOf(relation), QuoteText(relation.name.name),
+        fmt::format("UNION ALL SELECT 'TRIGGER', 0, '', '', '', '', '', 1 FROM duckdb_triggers() "
+                    "WHERE {} AND table_name = {}",
+                    InDuckDbSchemaOf(relation), QuoteText(relation.name.name))));
+    for (size_t row = 0; row < rows.rows.size(); ++row) {
+      const std::string& kind = rows.Text(row, 0);
+      if (kind == "TRIGGER") {
+        structure.table.has_triggers = true;
+      } else if (kind == "CHECK") {
+        structure.check_names.push_back(rows.Text(row, 2));
+      } else if (kind == "FOREIGN KEY") {
+        AddReferenceColumn(rows, row, structure.table);
+      } else {
+        AddKeyColumn(rows, row, structure);
+      }
+    }
+  }
+
+  Cell ColumnComment(const Relation& relation, const std::string& column) override {
+    return connection_
+        .Execute(fmt::format(
+            "SELECT comment FROM duckdb_columns() WHERE {} AND table_name = {} AND column_name = {}",
+            InDuckDbSchemaOf(relation), QuoteText(relation.name.name), QuoteText(column)))
+        .rows.at(0)
+        .at(0);
+  }
+
+ private:
+  std::vector<Relation> Select(const std::string& condition) {
+    const TextResult rows = connection_.Execute(DuckDbRelations() + " WHERE " + condition);
+    std::vector<Relation> relations;
+    relations.reserve(rows.rows.size());
+    for (size_t row = 0; row < rows.rows.size(); ++row) {
+      relations.push_back({{rows.Text(row, 0), rows.Text(row, 1)},
+                           rows.Boolean(row, 2),
+                           rows.Text(row, 3),
+                           rows.Text(row, 4)});
+    }
+    return relations;
+  }
+
+  NameList ReadLabels(const std::string& enum_type) {
+    const TextResult rows =
+        connection_.Execute(fmt::format("SELECT unnest(enum_range(CAST(NULL AS {})))", enum_type));
+    NameList labels;
+    for (size_t row = 0; row < rows.rows.size(); ++row) labels.push_back(rows.Text(row, 0));
+    return labels;
+  }
+
+  void MarkGenerated(const Relation& relation, Structure& structure) {
+    const TextResult rows = connection_.Execute(fmt::format(
+        "SELECT column_index - 1 FROM duckdb_columns() WHERE {} AND table_name = {} AND is_generated",
+        InDuckDbSchemaOf(relation), QuoteText(relation.name.name)));
+    for (size_t row = 0; row < rows.rows.size(); ++row) {
+      const auto index = static_cast<size_t>(rows.Integer(row, 0));
+      structure.table.columns.at(index).generated = true;
+      structure.table.columns[index].engine_default = false;
+      structure.defaults[index].clear();
+    }
+  }
+
+  static void AddKeyColumn(const TextResult& rows, size_t row, Structure& structure) {
+    const std::string& kind = rows.Text(row, 0);
+    if (rows.Integer(row, 7) == 1) {
+      structure.indexes.push_back(
+          {.name = rows.Text(row, 2), .unique = true, .primary = kind == "PRIMARY KEY"});
+    }
+    const std::string& text = rows.Text(row, 5);
+    const auto column = std::ranges::find_if(structure.table.columns, [&](const Column& candidate) {
+      return SameName(candidate.name, text) || (kind == "INDEX" && SameName(QuoteName(candidate.name), text));
+    });
+    if (column == structure.table.columns.end()) {
+      structure.indexes.back().plain = false;
+    } else {
+      structure.indexes.back().columns.push_back(column->name);
+    }
+  }
+
+  static void AddReferenceColumn(const TextResult& rows, size_t row, Table& table) {
+    // `own` and `other` are 0 for the child's side and 1 for the parent's.
+    const auto add = [&](std::vector<Reference>& references, size_t own, size_t other) {
+      if (!SameName(rows.Text(row, 3 + own), table.name.name)) return;
+      if (rows.Integer(row, 7) == 1) {
+        references.push_back(
+            {.name = rows.Text(row, 2), .other = {table.name.database, rows.Text(row, 3 + other)}});
+      }
+      references.back().columns.push_back(table.FindColumn(rows.Text(row, 5 + own)).value_or(0));
+      references.back().other_columns.push_back(rows.Text(row, 5 + other));
+    };
+    add(table.parents, 0, 1);
+    add(table.children, 1, 0);
+  }
+
+  Connection& connection_;
+};
+
+}  // namespace
+
+std::unique_ptr<Inspector> MakeDuckDbInspector(Connection& connection) {
+  return std::make_unique<DuckDbInspector>(connection);
+}
+
+Type TypeFromDuckDb(const std::string& name) {
+  using enum TypeKind;
+  static const std::map<std::string, Type> types = {
+      {"BOOLEAN", {.kind = kBoolean}},
+      {"TINYINT", {.kind = kByteInt}},
+      {"SMALLINT", {.kind = kSmallInt}},
+      {"INTEGER", {.kind = kInteger}},
+      {"BIGINT", {.kind = kBigInt}},
+      {"HUGEINT", {.kind = kDecimal, .precision = 38}},
+      {"UTINYINT", {.kind = kByteInt, .is_unsigned = true}},
+      {"USMALLINT", {.kind = kSmallInt, .is_unsigned = true}},
+      {"UINTEGER", {.kind = kInteger, .is_unsigned = true}},
+      {"UBIGINT", {.kind = kBigInt, .is_unsigned = true}},
+      {"UHUGEINT", {.kind = kDecimal, .precision = 38, .is_unsigned = true}},
+      {"FLOAT", {.kind = kFloat, .precision = 24}},
+      {"DOUBLE", {.kind = kFloat}},
+      {"VARCHAR", {.kind = kVarChar, .case_specific = true, .blanks_count = true}},
+      {"BLOB", {.kind = kVarByte}},
+      {"DATE", {.kind = kDate}},
+      {"TIME", {.kind = kTime, .scale = 6}},
+      {"TIME WITH TIME ZONE", {.kind = kTimeTz, .scale = 6}},
+      {"TIMESTAMP_S", {.kind = kTimestamp}},
+      {"TIMESTAMP_MS", {.kind = kTimestamp, .scale = 3}},
+      {"TIMESTAMP", {.kind = kTimestamp, .scale = 6}},
+      {"TIMESTAMP_NS", {.kind = kTimestamp, .scale = 6}},
+      {"TIMESTAMP WITH TIME ZONE", {.kind = kTimestampTz, .scale = 6}},
+      {"UUID", {.kind = kUuid}},
+      {"JSON", {.kind = kJson}},
+  };
+  if (const auto found = types.find(name); found != types.end()) return found->second;
+  if (name.starts_with("ENUM(") && name.ends_with(')')) return {.kind = kEnum};
+  if (name.starts_with("DECIMAL(") && name.ends_with(')')) {
+    return {.kind = kDecimal,
+            .precision = std::stoi(name.substr(name.find('(') + 1)),
+            .scale = std::stoi(name.substr(name.find(',') + 1))};
+  }
+  return {.kind = kOpaque};
+}
+
+}  // namespace longshore::engine

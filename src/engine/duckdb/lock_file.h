@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace longshore::engine {
+
+// Named locks beside a DuckDB file, as one-byte locks on FILE.locks. They work while the database is closed,
+// and end with this object or its process. Two objects exclude each other even within one process.
+class LockFile {
+ public:
+  explicit LockFile(const std::string& database_path) : path_(database_path + ".locks") {}
+  LockFile(const LockFile&) = delete;
+  LockFile& operator=(const LockFile&) = delete;
+  ~LockFile();
+
+  bool TryLock(std::string_view name, bool shared);
+  void Unlock(std::string_view name);
+  bool HeldByOthers(std::string_view name);
+
+ private:
+  std::string path_;
+  int descriptor_ = -1;
+};
+
+}  // namespace longshore::engine

@@ -1,0 +1,83 @@
+#include <utility>
+
+#include "base/error.h"
+#include "engine/duckdb/bulk.h"
+#include "engine/duckdb/connection.h"
+#include "engine/duckdb/file.h"
+#include "engine/duckdb/inspector.h"
+#include "engine/session_parts.h"
+
+namespace longshore::engine {
+namespace {
+
+class DuckDbSession final : public Session {
+ public:
+  DuckDbSession(const std::shared_ptr<DuckDbFile>& file, const std::string& database)
+      : connection_(file),
+        locks_(file->path()),
+        parts_(*this, connection_, MakeDuckDbInspector(connection_), database,
+               MakeDuckDbRowStore(connection_, *this), MakeDuckDbShadowLoad(connection_, *this)) {}
+
+  [[nodiscard]] EngineKind kind() const override { return EngineKind::kDuckDb; }
+  [[nodiscard]] std::string description() const override { return connection_.file()->name(); }
+
+  Catalog& catalog() override { return parts_.catalog; }
+  RowStore& rows() override { return *parts_.rows; }
+  Statements& statements() override { return *parts_.statements; }
+  ShadowLoad& shadows() override { return *parts_.shadows; }
+
+  std::unique_ptr<Session> Clone() override {
+    return std::make_unique<DuckDbSession>(connection_.file(), parts_.catalog.stated_database());
+  }
+
+  void Begin() override {
+    LS_CHECK(!in_transaction_);
+    connection_.Query("BEGIN");
+    in_transaction_ = true;
+  }
+
+  void Commit() override {
+    // COMMIT rolls an aborted transaction back without a word, whereas a query fails.
+    connection_.Query("SELECT 1");
+    in_transaction_ = false;
+    connection_.Query("COMMIT");
+  }
+
+  void Rollback() noexcept override {
+    if (std::exchange(in_transaction_, false)) duckdb_query(connection_.handle(), "ROLLBACK", nullptr);
+  }
+
+  [[nodiscard]] bool in_transaction() const override { return in_transaction_; }
+  [[nodiscard]] bool has_savepoints() const override { return false; }
+  void Attempt(const std::function<void()>& work) override { work(); }
+
+  // Holding the file keeps every other process out.
+  void LockTables(std::span<const TableName> /*tables*/) override {}
+
+  bool TryLock(const std::string& name, bool shared) override { return locks_.TryLock(name, shared); }
+  void Unlock(const std::string& name, bool /*shared*/) override { locks_.Unlock(name); }
+
+  void Release() override {
+    LS_CHECK(!in_transaction_);
+    connection_.Release();
+  }
+
+  [[nodiscard]] bool others_waiting() override { return connection_.file()->OthersWaiting(); }
+  void Interrupt() override { connection_.Interrupt(); }
+
+ private:
+  DuckDbConnection connection_;
+  LockFile locks_;
+  SessionParts parts_;
+  bool in_transaction_ = false;
+};
+
+}  // namespace
+
+// The file is opened by the first call that needs it, so a named lock can be tried while another has the
+// file.
+std::unique_ptr<Session> ConnectToDuckDb(const ConnectOptions& options) {
+  return std::make_unique<DuckDbSession>(DuckDbFile::Open(options), options.database);
+}
+
+}  // namespace longshore::engine

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/connection.h"
+#include "engine/metadata.h"
+#include "value/table.h"
+
+namespace longshore::engine {
+
+// A table or a view, as the engine's catalog lists it.
+struct Relation {
+  TableName name;
+  bool is_view = false;
+  std::string comment;
+  std::string handle;  // what its Inspector needs to find out more
+};
+
+struct EngineIndex {
+  std::string name;
+  NameList columns;  // for an index on expressions, those that it reads
+  bool unique = false;
+  bool primary = false;
+  bool plain = true;  // on bare columns, and on all rows
+  bool nulls_equal = false;
+};
+
+// A relation as the engine alone sees it.
+struct Structure {
+  Table table;        // without keys or checks
+  NameList defaults;  // SQL for each column, or empty
+  std::vector<EngineIndex> indexes;
+  NameList check_names;
+  bool partitioned = false;  // rows lie in several tables
+};
+
+// Reads one engine's catalog.
+class Inspector {
+ public:
+  virtual ~Inspector() = default;
+
+  virtual std::string DefaultSchema() = 0;
+
+  // The catalog's spelling. Names are case-blind, but an exact match wins.
+  virtual std::optional<std::string> FindSchema(const std::string& name) = 0;
+
+  // `name.database` is spelled as the catalog does.
+  virtual std::optional<Relation> Find(const TableName& name) = 0;
+  virtual std::vector<Relation> List(const std::string& schema) = 0;
+  virtual std::vector<Relation> FindByComment(std::string_view text) = 0;
+
+  virtual Structure ReadColumns(const Relation& relation) = 0;
+
+  // Adds indexes, constraints, triggers and distribution.
+  virtual void ReadRules(const Relation& relation, Structure& structure) = 0;
+
+  virtual Cell ColumnComment(const Relation& relation, const std::string& column) = 0;
+};
+
+}  // namespace longshore::engine

@@ -1,0 +1,199 @@
+#include "engine/postgres/connection.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "base/text.h"
+#include "engine/errors.h"
+#include "engine/failure.h"
+#include "engine/postgres/logon.h"
+#include "value/codes.h"
+
+namespace longshore::engine {
+namespace {
+
+constexpr int kOldestServer = 150000;
+
+// The check interval and the keepalives end a dead client's session, and so its locks, soon.
+constexpr const char* kPostgresSetup = R"(
+SET client_min_messages = error; SET standard_conforming_strings = on; SET TimeZone = 'UTC';
+SET DateStyle = 'ISO, YMD'; SET IntervalStyle = postgres; SET extra_float_digits = 3; SET bytea_output = hex;
+SET jit = off; SET default_transaction_isolation = 'read committed';
+SET client_connection_check_interval = 250; SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10;
+SET tcp_keepalives_count = 3;
+SELECT EXISTS (SELECT FROM pg_extension WHERE extname = 'citus'),
+  (SELECT n FROM unnest(ARRAY['C.utf8', 'C.UTF-8', 'pg_c_utf8', 'en_US.utf8', 'en_US', 'und-x-icu'])
+     WITH ORDINALITY AS c(n, rank) WHERE to_regcollation(quote_ident(n)) IS NOT NULL ORDER BY rank LIMIT 1))";
+
+struct SqlStateMeaning {
+  std::string_view prefix;
+  int number;
+  bool refuses_row = false;
+};
+
+// The first that matches wins.
+constexpr auto kSqlStateMeanings = std::to_array<SqlStateMeaning>({
+    {"23505", failure::kDuplicateKey, true},
+    {"23503", code::kForeignKey, true},
+    {"23001", code::kForeignKey, true},
+    {"23502", code::kSqlNullInNotNull, true},
+    {"23", code::kCheckViolated, true},
+    {"22", code::kBadCharacter, true},
+    {"P0", code::kCheckViolated, true},
+    {"27", code::kCheckViolated, true},
+    {"44", code::kCheckViolated, true},
+    {"21000", failure::kSubqueryRows},
+    {"2BP01", failure::kReferenced},
+    {"3F000", failure::kNoSuchDatabase},
+    {"42P01", failure::kNoSuchObject},
+    {"42P06", failure::kDatabaseExists},
+    {"42P07", failure::kExists},
+    {"42501", failure::kNoPrivilege},
+    {"42703", failure::kNoSuchColumn},
+    {"42704", failure::kNoSuchDatabase},
+    {"42803", failure::kNotAggregate},
+    {"42809", failure::kWrongKind},
+    {"42", failure::kSyntax},
+    {"53100", failure::kNoRoom},
+    {"55P03", failure::kTableBusy},
+    {"57014", failure::kInterrupted},
+});
+
+std::string ErrorField(const PGresult* result, int field) {
+  const char* text = PQresultErrorField(result, field);
+  return text == nullptr ? "" : text;
+}
+
+[[noreturn]] void ThrowPostgresError(const PGresult* result) {
+  const std::string state = ErrorField(result, PG_DIAG_SQLSTATE);
+  std::string message = ErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+  ThrowIfRaised(message);
+  const std::string detail = ErrorField(result, PG_DIAG_MESSAGE_DETAIL);
+  if (!detail.empty()) message += ": " + detail.substr(0, detail.find('\n'));
+  if (state.starts_with("57P") || (state.starts_with("08") && state != "08P01"))
+    throw ConnectionLost(message);
+  if (state == "40001" || state == "40P01") throw Conflict(message);
+  const std::string column = ErrorField(result, PG_DIAG_COLUMN_NAME);
+  const bool index_entry_too_long = state == "54000" && message.find("index row") != std::string::npos;
+  if (index_entry_too_long) throw RowRefused(message, code::kCheckViolated, column);
+  for (const SqlStateMeaning& meaning : kSqlStateMeanings) {
+    if (!state.starts_with(meaning.prefix)) continue;
+    if (meaning.refuses_row) throw RowRefused(message, meaning.number, column);
+    throw SevereError(message, meaning.number);
+  }
+  // A trigger may raise any state it likes.
+  if (ErrorField(result, PG_DIAG_SOURCE_FUNCTION) == "exec_stmt_raise") {
+    throw RowRefused(message, code::kCheckViolated, column);
+  }
+  throw SevereError(message);
+}
+
+}  // namespace
+
+PostgresConnection::PostgresConnection(const ConnectOptions& options)
+    : options_(options),
+      connection_(LogOnToPostgres(options), PQfinish),
+      cancel_(PQgetCancel(connection_.get()), PQfreeCancel) {
+  PQsetNoticeProcessor(handle(), [](void*, const char*) {}, nullptr);
+  if (PQserverVersion(handle()) < kOldestServer) {
+    throw SevereError(fmt::format("{} runs PostgreSQL {}; Longshore needs 15 or later", description(),
+                                  PQparameterStatus(handle(), "server_version")));
+  }
+  const TextResult facts = PostgresConnection::ExecuteText(kPostgresSetup, {});
+  dialect_ = {facts.Boolean(0, 0) ? EngineKind::kCitus : EngineKind::kPostgres, facts.Text(0, 1)};
+}
+
+PostgresConnection::~PostgresConnection() = default;
+
+std::string PostgresConnection::description() const { return DescribePostgresUri(options_.target); }
+
+PostgresResult PostgresConnection::Query(const std::string& sql, const std::vector<Cell>& parameters) {
+  if (parameters.empty()) return Check(PQexec(handle(), sql.c_str()));
+  std::vector<const char*> values;
+  values.reserve(parameters.size());
+  for (const Cell& cell : parameters) values.push_back(cell ? cell->c_str() : nullptr);
+  return Check(PQexecParams(handle(), sql.c_str(), static_cast<int>(values.size()), nullptr, values.data(),
+                            nullptr, nullptr, 0));
+}
+
+PostgresResult PostgresConnection::QueryBinary(const std::string& sql,
+                                               std::span<const BinaryParameter> parameters) {
+  std::vector<Oid> types;
+  std::vector<const char*> values;
+  std::vector<int> lengths;
+  for (const BinaryParameter& parameter : parameters) {
+    types.push_back(parameter.type);
+    values.push_back(parameter.bytes.data());
+    lengths.push_back(static_cast<int>(parameter.bytes.size()));
+  }
+  const std::vector<int> formats(parameters.size(), 1);
+  return Check(PQexecParams(handle(), sql.c_str(), static_cast<int>(values.size()), types.data(),
+                            values.data(), lengths.data(), formats.data(), 1));
+}
+
+void PostgresConnection::StreamText(const std::string& sql, const RowTaker& take) {
+  if (PQsendQuery(handle(), sql.c_str()) == 0) Fail();
+  PQsetSingleRowMode(handle());
+  std::vector<std::optional<std::string_view>> cells;
+  while (PGresult* next = PQgetResult(handle())) {
+    const PostgresResult result = Check(next);
+    if (PQntuples(next) == 0) continue;
+    cells.assign(static_cast<size_t>(PQnfields(next)), std::nullopt);
+    for (int column = 0; column < PQnfields(next); ++column) {
+      if (PQgetisnull(next, 0, column) == 0) cells[static_cast<size_t>(column)] = PQgetvalue(next, 0, column);
+    }
+    try {
+      take(cells);
+    } catch (...) {
+      Interrupt();
+      while (const PostgresResult unread{PQgetResult(handle())}) {
+      }
+      throw;
+    }
+  }
+}
+
+PostgresResult PostgresConnection::Check(PGresult* result) {
+  PostgresResult owned(result);
+  if (result == nullptr) Fail();
+  const ExecStatusType status = PQresultStatus(result);
+  if (status != PGRES_FATAL_ERROR && status != PGRES_BAD_RESPONSE) return owned;
+  while (const PostgresResult further{PQgetResult(handle())}) {
+    const ExecStatusType further_status = PQresultStatus(further.get());
+    if (further_status == PGRES_COPY_IN || further_status == PGRES_COPY_OUT) break;
+  }
+  if (PQstatus(handle()) == CONNECTION_BAD || ErrorField(result, PG_DIAG_SQLSTATE).empty()) Fail();
+  ThrowPostgresError(result);
+}
+
+void PostgresConnection::Fail() {
+  const std::string_view reason = Trim(PQerrorMessage(handle()));
+  const std::string message(reason.substr(0, reason.find('\n')));
+  // After a failed write, libpq only notices that the connection is gone when it reads.
+  PQconsumeInput(handle());
+  if (PQstatus(handle()) != CONNECTION_BAD) throw SevereError(message);
+  throw ConnectionLost(fmt::format("lost the connection to {}: {}", description(), message));
+}
+
+void PostgresConnection::Interrupt() {
+  std::array<char, 256> ignored{};
+  PQcancel(cancel_.get(), ignored.data(), static_cast<int>(ignored.size()));
+}
+
+TextResult PostgresConnection::ExecuteText(const std::string& sql, const std::vector<Cell>& parameters) {
+  const PostgresResult result = Query(sql, parameters);
+  TextResult text;
+  text.changed = std::strtoull(PQcmdTuples(result.get()), nullptr, 10);
+  for (int row = 0; row < PQntuples(result.get()); ++row) {
+    std::vector<Cell>& cells = text.rows.emplace_back();
+    for (int column = 0; column < PQnfields(result.get()); ++column) {
+      const bool is_null = PQgetisnull(result.get(), row, column) != 0;
+      cells.push_back(is_null ? Cell() : PQgetvalue(result.get(), row, column));
+    }
+  }
+  return text;
+}
+
+}  // namespace longshore::engine

@@ -1,0 +1,169 @@
+#include "engine/reconcile.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+
+namespace longshore::engine {
+namespace {
+
+void ApplyColumnFacts(const Metadata::ColumnFacts& facts, const std::string& engine_default, Column& column) {
+  if (facts.column.engine_type == column.engine_type) {
+    column.type = facts.column.type;
+  } else if (column.type.IsCharacter() && facts.column.type.IsCharacter()) {
+    column.type.case_specific = facts.column.type.case_specific;
+    column.type.blanks_count = facts.column.type.blanks_count;
+  }
+  column.uppercase = facts.column.uppercase && column.type.IsCharacter();
+  if (facts.engine_default != engine_default) return;
+  if (facts.column.identity != Identity::kNone && column.engine_default) {
+    column.identity = facts.column.identity;
+  } else if (!facts.column.default_sql.empty()) {
+    column.default_sql = facts.column.default_sql;
+    column.engine_default = false;
+  }
+}
+
+ColumnList RuleColumns(TableInfo& info, const NameList& names) {
+  ColumnList columns;
+  for (const std::string& name : names) {
+    if (const std::optional<size_t> position = info.table.FindColumn(name)) {
+      columns.push_back(*position);
+    } else {
+      info.lost_column = name;
+    }
+  }
+  return columns;
+}
+
+void AddMetadataRules(const Metadata& metadata, TableInfo& info) {
+  Table& table = info.table;
+  table.is_set = metadata.is_set;
+  table.primary_index = RuleColumns(info, metadata.primary_index.columns);
+  table.unique_primary_index = metadata.primary_index.unique;
+  for (const Metadata::Index& index : metadata.indexes) {
+    if (index.unique) table.unique_keys.push_back({index.name, RuleColumns(info, index.columns)});
+  }
+  for (const Metadata::Check& check : metadata.checks) {
+    RuleColumns(info, check.columns);
+    table.checks.push_back({check.name, check.condition});
+  }
+  if (!metadata.partitioning.condition.empty()) {
+    RuleColumns(info, metadata.partitioning.columns);
+    table.checks.push_back({"", metadata.partitioning.condition, true});
+  }
+  for (const Metadata::ForeignKey& key : metadata.foreign_keys) {
+    if (key.enforced) RuleColumns(info, key.columns);
+  }
+}
+
+// Whether the index refuses nothing that a key of the metadata allows.
+bool BacksMetadataKey(const EngineIndex& index, const Metadata& metadata) {
+  const auto backs = [&](const Metadata::Index& key) {
+    return key.unique && SameNames(key.columns, index.columns);
+  };
+  return (index.plain || index.nulls_equal) &&
+         (backs(metadata.primary_index) || std::ranges::any_of(metadata.indexes, backs));
+}
+
+void AddEngineKey(const EngineIndex& index, TableInfo& info) {
+  if (!index.unique || (info.metadata && BacksMetadataKey(index, *info.metadata))) return;
+  Table& table = info.table;
+  const ColumnList columns = RuleColumns(info, index.columns);
+  if (!index.plain || std::ranges::any_of(columns, [&](size_t at) { return table.columns[at].generated; })) {
+    table.has_triggers = true;
+  } else if (index.primary && !info.metadata) {
+    table.primary_index = columns;
+    table.unique_primary_index = true;
+  } else {
+    table.unique_keys.push_back({index.name, columns, index.nulls_equal});
+  }
+}
+
+}  // namespace
+
+void TableInfo::RequireCurrent() const {
+  if (lost_column.empty()) return;
+  throw SevereError(
+      fmt::format("a key or constraint of {} needs the column {}, which was dropped or renamed "
+                  "by other means; give `longshore sql --adopt` the table's present DDL",
+                  table.name.ToString(), lost_column));
+}
+
+TableInfo ReconcileColumns(const Relation& relation, Structure structure) {
+  TableInfo info{.relation = relation, .metadata = DecodeMetadata(relation.comment, relation.name)};
+  info.engine = std::move(structure);
+  info.table = info.engine.table;
+  if (!info.metadata) return info;
+  info.table.has_metadata = true;
+  for (size_t index = 0; index < info.table.columns.size(); ++index) {
+    Column& column = info.table.columns[index];
+    if (const Metadata::ColumnFacts* facts = info.metadata->FindColumn(column.name)) {
+      ApplyColumnFacts(*facts, info.engine.defaults[index], column);
+    }
+  }
+  return info;
+}
+
+void ReconcileRules(TableInfo& info) {
+  Table& table = info.table;
+  const Table& engine = info.engine.table;
+  table.parents = engine.parents;
+  table.children = engine.children;
+  table.has_triggers = engine.has_triggers;
+  table.distribution_column = engine.distribution_column;
+  if (table.distribution_column) table.columns[*table.distribution_column].not_null = true;
+  table.has_opaque_checks =
+      engine.has_opaque_checks || std::ranges::any_of(info.engine.check_names, [&](const std::string& name) {
+        return !info.metadata || !name.starts_with(kConstraintPrefix);
+      });
+  if (info.metadata) AddMetadataRules(*info.metadata, info);
+  for (const EngineIndex& index : info.engine.indexes) AddEngineKey(index, info);
+}
+
+std::optional<ColumnList> FindColumns(const Table& table, const NameList& names) {
+  ColumnList columns;
+  for (const std::string& name : names) {
+    const std::optional<size_t> position = table.FindColumn(name);
+    if (!position) return std::nullopt;
+    columns.push_back(*position);
+  }
+  return columns;
+}
+
+bool SameNames(const NameList& a, const NameList& b) { return std::ranges::is_permutation(a, b); }
+
+Type StoredType(const Dialect& dialect, const Type& declared) {
+  if (!dialect.is_duckdb() || declared.kind != TypeKind::kNumber) return declared;
+  return {.kind = TypeKind::kDecimal,
+          .precision = 38,
+          .scale = 15,
+          .rounds_half_away = true,
+          .format = declared.format};
+}
+
+Type AdoptedType(const Type& actual, const Type& declared) {
+  Type type = actual;
+  if (actual.IsCharacter() && declared.IsCharacter()) {
+    // A declared CHAR stays a VARCHAR where the engine's is one: its values may have been stored padded.
+    if (type.length == 0 || (declared.length > 0 && declared.length < type.length))
+      type.length = declared.length;
+    type.case_specific = declared.case_specific;
+    type.blanks_count = false;
+  } else if ((actual.IsBytes() && declared.IsBytes()) ||
+             (actual.kind == TypeKind::kVarChar && declared.kind == TypeKind::kPeriod)) {
+    return declared;
+  } else if (actual.kind == declared.kind && actual.IsDateTime()) {
+    type.scale = std::min(actual.scale, declared.scale);
+  } else if (!actual.IsNumeric() || !declared.IsNumeric()) {
+    return actual;
+  }
+  type.format = declared.format;
+  type.rounds_half_away = declared.rounds_half_away && type.kind == TypeKind::kDecimal;
+  return type;
+}
+
+}  // namespace longshore::engine

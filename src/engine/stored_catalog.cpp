@@ -1,0 +1,258 @@
+#include "engine/stored_catalog.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "engine/failure.h"
+#include "engine/quote.h"
+#include "engine/transaction.h"
+
+namespace longshore::engine {
+namespace {
+
+const char* RelationKeyword(const Relation& relation) { return relation.is_view ? "VIEW" : "TABLE"; }
+
+std::optional<Metadata> AuxiliaryMetadata(const std::optional<Relation>& relation) {
+  if (!relation) return std::nullopt;
+  std::optional<Metadata> metadata = DecodeMetadata(relation->comment, relation->name);
+  return metadata && metadata->kind == Metadata::Kind::kAuxiliary ? metadata : std::nullopt;
+}
+
+// Adds a foreign key of the metadata, unless the engine enforces the same one.
+void AddOwnReference(Reference reference, std::vector<Reference>& all, std::vector<Reference>& own) {
+  const bool enforced = std::ranges::any_of(all, [&](const Reference& other) {
+    return other.other == reference.other && other.columns == reference.columns &&
+           other.other_columns == reference.other_columns;
+  });
+  if (enforced) return;
+  all.push_back(reference);
+  own.push_back(std::move(reference));
+}
+
+}  // namespace
+
+StoredCatalog::StoredCatalog(Session& session, Connection& connection, std::unique_ptr<Inspector> inspector,
+                             std::string default_database)
+    : session_(session),
+      connection_(connection),
+      inspector_(std::move(inspector)),
+      stated_database_(std::move(default_database)) {}
+
+std::string StoredCatalog::Quote(const TableName& name) const { return QuoteTable(dialect(), name); }
+
+std::string StoredCatalog::ResolveDatabase(const std::string& name) {
+  const std::string& stated = name.empty() ? stated_database_ : name;
+  if (stated == kVolatileSchema) return stated;
+  if (const auto known = known_databases_.find(stated); known != known_databases_.end()) return known->second;
+  const std::optional<std::string> found =
+      stated.empty() ? inspector_->DefaultSchema() : inspector_->FindSchema(stated);
+  return found ? known_databases_[stated] = *found : NewName(dialect(), stated);
+}
+
+void StoredCatalog::RequireDatabase(const std::string& resolved) {
+  if (resolved == kVolatileSchema || inspector_->FindSchema(resolved)) return;
+  if (!dialect().is_duckdb()) {
+    throw SevereError(fmt::format("database {0} does not exist; make it with CREATE DATABASE {0}", resolved),
+                      failure::kNoSuchDatabase);
+  }
+  connection_.Execute(fmt::format("CREATE SCHEMA {}.{}", kDuckDbAlias, QuoteName(resolved)));
+}
+
+std::optional<Relation> StoredCatalog::Find(const TableName& name) {
+  if (has_volatile_tables_ && name.database.empty()) {
+    if (std::optional<Relation> found = inspector_->Find({std::string(kVolatileSchema), name.name}))
+      return found;
+  }
+  return inspector_->Find({ResolveDatabase(name.database), name.name});
+}
+
+Relation StoredCatalog::Require(const TableName& name) {
+  std::optional<Relation> relation = Find(name);
+  if (relation) return std::move(*relation);
+  throw SevereError(fmt::format("{}.{} does not exist", ResolveDatabase(name.database), name.name),
+                    failure::kNoSuchObject);
+}
+
+TableName StoredCatalog::Resolve(const TableName& name) {
+  const std::optional<Relation> relation = Find(name);
+  return relation ? relation->name : TableName{ResolveDatabase(name.database), NewName(dialect(), name.name)};
+}
+
+TableName StoredCatalog::Claim(const TableName& name) {
+  TableName claimed{ResolveDatabase(name.database), NewName(dialect(), name.name)};
+  if (const std::optional<Relation> taken = Find({claimed.database, name.name})) {
+    throw SevereError(taken->name.ToString() + " already exists", failure::kExists);
+  }
+  RequireDatabase(claimed.database);
+  return claimed;
+}
+
+TableInfo StoredCatalog::InspectColumns(const Relation& relation) {
+  return ReconcileColumns(relation, inspector_->ReadColumns(relation));
+}
+
+TableInfo StoredCatalog::Inspect(const Relation& relation) {
+  TableInfo info = InspectColumns(relation);
+  if (relation.is_view || (info.metadata && info.metadata->kind == Metadata::Kind::kAuxiliary)) return info;
+  inspector_->ReadRules(relation, info.engine);
+  ReconcileRules(info);
+  AddParents(info);
+  AddChildren(info);
+  return info;
+}
+
+void StoredCatalog::AddParents(TableInfo& info) {
+  if (!info.metadata) return;
+  for (const Metadata::ForeignKey& key : info.metadata->foreign_keys) {
+    // A parent that was dropped by other means takes the rule with it.
+    const std::optional<ColumnList> columns = FindColumns(info.table, key.columns);
+    if (!key.enforced || !columns || !inspector_->Find(key.parent)) continue;
+    AddOwnReference({key.name, *columns, key.parent, key.parent_columns}, info.table.parents,
+                    info.own_parents);
+  }
+}
+
+void StoredCatalog::AddChildren(TableInfo& info) {
+  for (const Relation& child : inspector_->FindByComment(kForeignKeyMark)) {
+    const Metadata metadata = DecodeMetadata(child.comment, child.name).value_or(Metadata());
+    for (const Metadata::ForeignKey& key : metadata.foreign_keys) {
+      if (!key.enforced || key.parent != info.table.name) continue;
+      if (const std::optional<ColumnList> columns = FindColumns(info.table, key.parent_columns)) {
+        AddOwnReference({key.name, *columns, child.name, key.columns}, info.table.children,
+                        info.own_children);
+      }
+    }
+  }
+}
+
+std::optional<Table> StoredCatalog::Describe(const TableName& name) {
+  const std::optional<Relation> relation = Find(name);
+  if (!relation || relation->is_view) return std::nullopt;
+  TableInfo info = Inspect(*relation);
+  info.RequireCurrent();
+  if (info.metadata && info.metadata->global_temporary) {
+    throw UserError(relation->name.ToString() + " is a GLOBAL TEMPORARY table, which cannot be loaded");
+  }
+  return std::move(info.table);
+}
+
+void StoredCatalog::Store(const Relation& relation, const Metadata& metadata) {
+  connection_.Execute(fmt::format("COMMENT ON {} {} IS {}", RelationKeyword(relation), Quote(relation.name),
+                                  QuoteText(EncodeMetadata(metadata))));
+}
+
+void StoredCatalog::StoreWithColumns(const TableName& name, Metadata metadata) {
+  const Relation relation = Require(name);
+  const Structure structure = inspector_->ReadColumns(relation);
+  for (Metadata::ColumnFacts& facts : metadata.columns) {
+    if (const std::optional<size_t> position = structure.table.FindColumn(facts.column.name)) {
+      facts.column.engine_type = structure.table.columns[*position].engine_type;
+      facts.engine_default = structure.defaults[*position];
+    }
+  }
+  Store(relation, metadata);
+}
+
+Table StoredCatalog::CreateAuxiliary(const Table& shape, const std::string& note) {
+  Table table{.has_metadata = true};
+  Metadata metadata{.kind = Metadata::Kind::kAuxiliary, .note = note};
+  std::string columns;
+  for (const Column& wanted : shape.columns) {
+    const Column column{.name = NewName(dialect(), wanted.name),
+                        .type = StoredType(dialect(), wanted.type),
+                        .engine_type = EngineType(dialect(), wanted.type)};
+    columns +=
+        fmt::format("{}{} {}", columns.empty() ? "" : ", ", QuoteName(column.name), column.engine_type);
+    table.columns.push_back(column);
+    metadata.columns.push_back({.column = column});
+  }
+  Atomically([&] {
+    table.name = Claim(shape.name);
+    connection_.Execute(fmt::format("CREATE TABLE {} ({})", Quote(table.name), columns));
+    for (const Column& column : table.columns) {
+      if (column.engine_type != "bytea") continue;
+      // Work tables hold large chunks, and PostgreSQL's compression is slower than writing them.
+      connection_.Execute(fmt::format("ALTER TABLE {} ALTER {} SET STORAGE EXTERNAL", Quote(table.name),
+                                      QuoteName(column.name)));
+    }
+    Store({.name = table.name}, metadata);
+  });
+  return table;
+}
+
+std::optional<std::string> StoredCatalog::Note(const TableName& name) {
+  const std::optional<Metadata> metadata = AuxiliaryMetadata(Find(name));
+  return metadata ? Cell(metadata->note) : std::nullopt;
+}
+
+void StoredCatalog::SetNote(const TableName& name, const std::string& note) {
+  const Relation relation = Require(name);
+  std::optional<Metadata> metadata = AuxiliaryMetadata(relation);
+  if (!metadata) {
+    throw SevereError(relation.name.ToString() + " exists, and is not a table of Longshore's own",
+                      failure::kExists);
+  }
+  metadata->note = note;
+  Store(relation, *metadata);
+}
+
+std::vector<NotedTable> StoredCatalog::ListAuxiliary() {
+  std::vector<NotedTable> tables;
+  for (const Relation& relation : inspector_->FindByComment(kAuxiliaryMark)) {
+    if (const auto metadata = AuxiliaryMetadata(relation)) tables.push_back({relation.name, metadata->note});
+  }
+  return tables;
+}
+
+void StoredCatalog::Drop(const Relation& relation) {
+  std::string sql = fmt::format("DROP {} {}", RelationKeyword(relation), Quote(relation.name));
+  // PostgreSQL drops a sequence with the column that owns it.
+  const std::optional<Metadata> metadata = DecodeMetadata(relation.comment, relation.name);
+  if (metadata && dialect().is_duckdb()) {
+    for (const Metadata::ColumnFacts& facts : metadata->columns) {
+      if (facts.sequence.empty()) continue;
+      sql += "; DROP SEQUENCE IF EXISTS " + Quote({relation.name.database, facts.sequence});
+    }
+  }
+  connection_.Execute(sql);
+}
+
+void StoredCatalog::DropIfExists(const TableName& name) {
+  if (const std::optional<Relation> relation = Find(name)) Drop(*relation);
+}
+
+void StoredCatalog::Rename(const TableName& name, const std::string& new_name) {
+  const Relation relation = Require(name);
+  const TableName renamed = Claim({relation.name.database, new_name});
+  Atomically([&] {
+    connection_.Execute(fmt::format("ALTER {} {} RENAME TO {}", RelationKeyword(relation),
+                                    Quote(relation.name), QuoteName(renamed.name)));
+    if (AuxiliaryMetadata(relation)) return;
+    for (const Relation& child : inspector_->FindByComment(kForeignKeyMark)) {
+      Metadata metadata = DecodeMetadata(child.comment, child.name).value_or(Metadata());
+      bool changed = false;
+      for (Metadata::ForeignKey& key : metadata.foreign_keys) {
+        if (key.parent != relation.name) continue;
+        key.parent = renamed;
+        changed = true;
+      }
+      if (changed) Store(child, metadata);
+    }
+  });
+}
+
+void StoredCatalog::Atomically(const std::function<void()>& work) {
+  if (session_.in_transaction()) {
+    work();
+    return;
+  }
+  Transaction transaction(session_);
+  work();
+  transaction.Commit();
+}
+
+}  // namespace longshore::engine

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/catalog.h"
+#include "engine/connection.h"
+#include "engine/inspector.h"
+#include "engine/reconcile.h"
+#include "engine/session.h"
+
+namespace longshore::engine {
+
+// The Catalog of every engine: an Inspector's facts, joined with the metadata in comments.
+class StoredCatalog final : public Catalog {
+ public:
+  StoredCatalog(Session& session, Connection& connection, std::unique_ptr<Inspector> inspector,
+                std::string default_database);
+
+  TableName Resolve(const TableName& name) override;
+  std::optional<Table> Describe(const TableName& name) override;
+  Table CreateAuxiliary(const Table& shape, const std::string& note) override;
+  std::optional<std::string> Note(const TableName& name) override;
+  void SetNote(const TableName& name, const std::string& note) override;
+  std::vector<NotedTable> ListAuxiliary() override;
+  void DropIfExists(const TableName& name) override;
+  void Rename(const TableName& name, const std::string& new_name) override;
+
+  [[nodiscard]] Session& session() const { return session_; }
+  [[nodiscard]] Connection& connection() const { return connection_; }
+  [[nodiscard]] const Dialect& dialect() const { return connection_.dialect(); }
+  [[nodiscard]] Inspector& inspector() const { return *inspector_; }
+  [[nodiscard]] std::string Quote(const TableName& name) const;
+
+  // As it was given; empty for the engine's default schema.
+  [[nodiscard]] const std::string& stated_database() const { return stated_database_; }
+  void set_stated_database(std::string name) { stated_database_ = std::move(name); }
+
+  // The catalog's spelling, or a new one's. An empty name is the default database.
+  std::string ResolveDatabase(const std::string& name);
+
+  // Makes a schema on DuckDB, and fails with 3802 elsewhere, if it is absent.
+  void RequireDatabase(const std::string& resolved);
+
+  // A table, view or macro. A volatile table hides another of its name.
+  std::optional<Relation> Find(const TableName& name);
+  Relation Require(const TableName& name);  // or 3807
+  void ExpectVolatileTables() { has_volatile_tables_ = true; }
+
+  // The spelling for a new object, whose database then exists. Fails with 3803 if the name is taken.
+  TableName Claim(const TableName& name);
+
+  // With its columns alone, which is all that a query needs; or with its rules too.
+  TableInfo InspectColumns(const Relation& relation);
+  TableInfo Inspect(const Relation& relation);
+
+  void Store(const Relation& relation, const Metadata& metadata);
+
+  // Stores `metadata` with the engine's spelling of each column's type and default, by which a later change
+  // in the engine is noticed.
+  void StoreWithColumns(const TableName& name, Metadata metadata);
+
+  void Drop(const Relation& relation);
+
+  // Runs `work` in the session's transaction, or else in one of its own.
+  void Atomically(const std::function<void()>& work);
+
+ private:
+  void AddChildren(TableInfo& info);
+  void AddParents(TableInfo& info);
+
+  Session& session_;
+  Connection& connection_;
+  std::unique_ptr<Inspector> inspector_;
+  std::string stated_database_;
+  std::map<std::string, std::string> known_databases_;
+  bool has_volatile_tables_ = false;
+};
+
+}  // namespace longshore::engine
