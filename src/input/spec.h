@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/events.h"
+#include "base/settings.h"
+#include "eval/expression.h"
+#include "script/layout.h"
+#include "value/rules.h"
+#include "value/type.h"
+
+namespace longshore::input {
+
+class ByteSource;  // input/byte_source.h
+
+// The kind of machine that wrote binary input.
+enum class Platform : uint8_t { kLittleEndian, kBigEndian, kMainframe, kMainframeRdw };
+
+// One column of a RecordBatch.
+struct Field {
+  std::string name;
+  Type type;            // of its values: after DROP, and CHAR(10) for a DATE under ANSIDATE
+  bool filler = false;  // what it holds never costs the record
+
+  Type stored;                   // what the record holds
+  std::optional<size_t> offset;  // from 0; empty when it follows the field before
+  std::optional<eval::Expression> derivation;
+  std::optional<eval::Expression> null_if;
+  script::DropRule drop_leading = script::DropRule::kNothing;
+  script::DropRule drop_trailing = script::DropRule::kNothing;
+};
+
+// All that is needed to read one input and decode its chunks. Readers and decoders copy what they need.
+struct InputSpec {
+  std::vector<Field> fields;  // one for each of the layout's, in its order
+  bool indicators = false;
+  std::optional<script::ContinueIf> continue_if;
+  script::RecordFormat format;
+  script::InputSource source;  // with its file name mapped
+  event::Utility utility = event::Utility::kMultiLoad;
+  Platform platform = Platform::kLittleEndian;
+  std::string charset;    // empty for UTF-8
+  bool teradata = false;  // conversions = "teradata"
+
+  // The caller sets these afterwards.
+  event::Bus* events = nullptr;  // gets FileOpened, and notices such as a header that was left in
+  int import_number = 1;
+  uint64_t checkpoint_interval = 0;                   // as the script gives it, for access modules
+  std::function<std::unique_ptr<ByteSource>()> open;  // if set, it replaces `source.file`
+
+  // The position and type of the field with this name, for eval::Scope. Fillers are found too.
+  [[nodiscard]] std::optional<eval::Input> Find(std::string_view name) const;
+
+  // The file, glob or module, for messages.
+  [[nodiscard]] std::string SourceName() const;
+};
+
+// `layout` has no kTable field left. `settings.charset` is the session's, after -c and the script. Opens
+// nothing. Throws a UserError for a layout that the format cannot carry, or an unknown character set.
+InputSpec MakeInputSpec(const script::InputSource& source, const script::RecordFormat& format,
+                        const script::Layout& layout, event::Utility utility, const Settings& settings,
+                        const ValueRules& rules);
+
+}  // namespace longshore::input
