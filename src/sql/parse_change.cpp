@@ -1,0 +1,155 @@
+// INSERT, UPDATE, DELETE and EXECUTE.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "sql/grammar.h"
+
+namespace longshore::sql {
+namespace {
+
+Expression ReadValueOrDefault(Cursor& cursor) {
+  const Place place = cursor.Here();
+  if (cursor.At("DEFAULT (")) cursor.Unsupported("the function DEFAULT");
+  return cursor.Accept("DEFAULT") ? Expression{.kind = ExpressionKind::kDefault, .place = place}
+                                  : ReadExpression(cursor);
+}
+
+// (1, , 3) or (a = 1, b = 2).
+std::vector<Assignment> ReadValueList(Cursor& cursor, ExpressionKind empty_slot) {
+  std::vector<Assignment> slots;
+  cursor.Expect("(");
+  const bool named = cursor.AtName() && cursor.Second().Is("=");
+  do {
+    Assignment& slot = slots.emplace_back();
+    if (named) {
+      slot.column = cursor.AnyName("a name");
+      cursor.Expect("=");
+    }
+    const bool empty = !named && cursor.Peek().IsOneOf(", )");
+    slot.value = empty ? Expression{.kind = empty_slot, .place = cursor.Here()} : ReadValueOrDefault(cursor);
+  } while (cursor.Accept(","));
+  if (!cursor.Accept(")")) cursor.Fail("',' or ')'");
+  return slots;
+}
+
+void ReadInsertValues(Cursor& cursor, Insert& insert) {
+  const Place place = cursor.Here();
+  if (cursor.At("( )")) cursor.Refuse("this list has no values");
+  for (Assignment& slot : ReadValueList(cursor, ExpressionKind::kNull)) {
+    if (!slot.column.empty()) insert.columns.push_back(std::move(slot.column));
+    insert.values.push_back(std::move(slot.value));
+  }
+  if (!insert.columns.empty() && insert.columns.size() != insert.values.size()) {
+    throw Error(ReturnCode::kUserError,
+                fmt::format("the INSERT names {} columns but has {} values", insert.columns.size(),
+                            insert.values.size()),
+                insert.values.size() < insert.columns.size() ? 3812 : 3813, place.Spot());
+  }
+  if (cursor.At(", (")) cursor.Unsupported("an INSERT with several rows of VALUES");
+}
+
+bool AtInsertQuery(const Cursor& cursor) {
+  const Token& token = cursor.Peek();
+  if (StartsQuery(cursor, token)) return true;
+  return token.Is("(") && StartsQuery(cursor, cursor.Second());
+}
+
+bool NamesTarget(const FromItem& item, const TableName& table, const std::string& alias) {
+  if (item.kind != FromItem::Kind::kTable) return false;
+  if (table.database.empty() && alias.empty() && SameName(item.alias, table.name)) return true;
+  const bool same_database =
+      table.database.empty() || item.table.database.empty() || SameName(item.table.database, table.database);
+  return same_database && SameName(item.table.name, table.name) && SameName(item.alias, alias);
+}
+
+// Teradata's FROM lists the target too.
+template <typename Change>
+void TakeTargetFromList(Change& change) {
+  for (const FromItem& item : change.from) {
+    if (item.kind == FromItem::Kind::kJoin) {
+      throw ErrorAt(item.place,
+                    "JOIN is not allowed here; list the tables with commas and join them in WHERE");
+    }
+  }
+  const auto target = std::find_if(change.from.begin(), change.from.end(), [&](const FromItem& item) {
+    return NamesTarget(item, change.table, change.alias);
+  });
+  if (target == change.from.end()) return;
+  if (change.table.database.empty()) change.table = target->table;
+  change.alias = target->alias;
+  change.from.erase(target);
+}
+
+std::optional<Expression> ReadWhereOrAll(Cursor& cursor) {
+  if (cursor.At("WHERE CURRENT OF")) cursor.Unsupported("WHERE CURRENT OF");
+  if (cursor.Accept("WHERE")) return ReadExpression(cursor);
+  cursor.Accept("ALL");
+  return std::nullopt;
+}
+
+}  // namespace
+
+Insert ReadInsert(Cursor& cursor) {
+  cursor.Accept("INTO");
+  Insert insert{.table = cursor.QualifiedName("a table name")};
+  insert.all_fields = cursor.Accept(". *");
+  if (insert.all_fields || cursor.Accept("DEFAULT VALUES")) return insert;
+  if (cursor.At("(") && !AtInsertQuery(cursor) &&
+      cursor.AfterGroup(cursor.Peek()).IsOneOf("VALUES SELECT SEL WITH (")) {
+    insert.columns = cursor.NameList("a column name");
+  }
+  if (AtInsertQuery(cursor)) {
+    insert.query = ReadSharedQuery(cursor);
+  } else {
+    if (!cursor.Accept("VALUES") && !cursor.At("(")) cursor.Fail("VALUES or SELECT");
+    ReadInsertValues(cursor, insert);
+  }
+  if (cursor.At("LOGGING")) cursor.Unsupported("LOGGING ERRORS");
+  return insert;
+}
+
+Update ReadUpdate(Cursor& cursor) {
+  Update update{.table = cursor.QualifiedName("a table name")};
+  update.alias = ReadAlias(cursor);
+  if (cursor.Accept("FROM")) update.from = ReadFromList(cursor);
+  TakeTargetFromList(update);
+  cursor.Expect("SET");
+  do {
+    std::string column = cursor.AnyName("a column name");
+    while (cursor.Accept(".")) column = cursor.AnyName("a column name");
+    cursor.Expect("=");
+    update.assignments.push_back({std::move(column), ReadValueOrDefault(cursor)});
+  } while (cursor.Accept(","));
+  if (cursor.At("FROM")) cursor.Refuse("in Teradata's UPDATE, FROM comes before SET");
+  update.where = ReadWhereOrAll(cursor);
+  if (cursor.Accept("ELSE")) {
+    if (!cursor.AcceptOneOf("INSERT INS")) cursor.Fail("INSERT");
+    update.else_insert = ReadInsert(cursor);
+  }
+  return update;
+}
+
+Delete ReadDelete(Cursor& cursor) {
+  const bool had_from = cursor.Accept("FROM");
+  Delete deletion{.table = cursor.QualifiedName("a table name")};
+  deletion.alias = ReadAlias(cursor);
+  if (cursor.Accept(",")) {
+    deletion.from = ReadFromList(cursor);
+  } else if (!had_from && cursor.Accept("FROM")) {
+    deletion.from = ReadFromList(cursor);
+    TakeTargetFromList(deletion);
+  }
+  deletion.where = ReadWhereOrAll(cursor);
+  return deletion;
+}
+
+Execute ReadExecute(Cursor& cursor) {
+  Execute execute{.macro = cursor.QualifiedName("a macro name")};
+  if (!cursor.Accept("( )") && cursor.At("("))
+    execute.arguments = ReadValueList(cursor, ExpressionKind::kDefault);
+  return execute;
+}
+
+}  // namespace longshore::sql

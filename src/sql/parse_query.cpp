@@ -1,0 +1,254 @@
+// SELECT, joins and set operations.
+#include <algorithm>
+
+#include "base/text.h"
+#include "sql/grammar.h"
+
+namespace longshore::sql {
+namespace {
+
+constexpr std::string_view kSetOperatorWords = "UNION INTERSECT EXCEPT MINUS";
+
+FromItem ReadJoinedItem(Cursor& cursor);
+
+FromItem ReadSingleItem(Cursor& cursor) {
+  const Cursor::Level level(cursor);
+  FromItem item{.place = cursor.Here()};
+  if (cursor.At("TABLE (")) cursor.Unsupported("a table function");
+  if (!cursor.Accept("(")) {
+    item.table = cursor.QualifiedName("a table name");
+    if (cursor.At("(")) cursor.Unsupported("a table operator");
+    if (cursor.At("AS OF") || cursor.At("FOR SYSTEM_TIME")) cursor.Unsupported("a temporal qualifier");
+  } else if (StartsQuery(cursor, cursor.Peek())) {
+    item.kind = FromItem::Kind::kQuery;
+    cursor.NoteHeight(cursor.Measure([&] { item.query = ReadSharedQuery(cursor); }) + 1);
+    cursor.Expect(")");
+  } else {
+    item = ReadJoinedItem(cursor);
+    cursor.Expect(")");
+    if (item.kind == FromItem::Kind::kJoin || !item.alias.empty()) return item;
+  }
+  if (cursor.Peek().IsOneOf("PIVOT UNPIVOT")) cursor.Unsupported(ToUpper(cursor.Peek().text));
+  item.alias = ReadAlias(cursor);
+  if (!item.alias.empty() && cursor.At("(")) item.column_aliases = cursor.NameList("a column name");
+  return item;
+}
+
+std::optional<JoinKind> AcceptJoin(Cursor& cursor) {
+  if (!cursor.Peek().IsOneOf("JOIN INNER CROSS LEFT RIGHT FULL")) return std::nullopt;
+  const Token word = cursor.Take();
+  if (word.IsOneOf("LEFT RIGHT FULL")) cursor.Accept("OUTER");
+  if (!word.Is("JOIN")) cursor.Expect("JOIN");
+  if (word.Is("LEFT")) return JoinKind::kLeft;
+  if (word.Is("RIGHT")) return JoinKind::kRight;
+  if (word.Is("FULL")) return JoinKind::kFull;
+  return word.Is("CROSS") ? JoinKind::kCross : JoinKind::kInner;
+}
+
+// Joins what follows to `item`, whose height is given.
+void ReadJoins(Cursor& cursor, FromItem& item, int height) {
+  const Cursor::Level level(cursor);
+  while (const std::optional<JoinKind> kind = AcceptJoin(cursor)) {
+    FromItem join{.kind = FromItem::Kind::kJoin, .join = *kind, .place = item.place};
+    join.sides.resize(2);
+    join.sides[0] = std::move(item);
+    const int right_height = cursor.Measure([&] {
+      const int single_height = cursor.Measure([&] { join.sides[1] = ReadSingleItem(cursor); });
+      if (*kind == JoinKind::kCross) return;
+      if (!cursor.At("ON")) ReadJoins(cursor, join.sides[1], single_height);  // a JOIN b JOIN c ON .. ON ..
+      cursor.Expect("ON");
+      join.on = ReadExpression(cursor);
+    });
+    height = std::max(height, right_height) + 1;
+    cursor.NoteHeight(height);
+    item = std::move(join);
+  }
+}
+
+FromItem ReadJoinedItem(Cursor& cursor) {
+  FromItem item;
+  ReadJoins(cursor, item, cursor.Measure([&] { item = ReadSingleItem(cursor); }));
+  return item;
+}
+
+bool AtQualifiedStar(const Cursor& cursor) {
+  Token token = cursor.Peek();
+  for (int parts = 0; parts < 2 && cursor.After(token).Is("."); ++parts)
+    token = cursor.After(cursor.After(token));
+  return token.Is("*");
+}
+
+// (NAMED n) may be any of a chain of postfix groups.
+std::string NamedAlias(const Expression& value) {
+  if (value.kind != ExpressionKind::kCast) return "";
+  return value.text.empty() ? NamedAlias(value.children.front()) : value.text;
+}
+
+SelectItem ReadSelectItem(Cursor& cursor) {
+  if (AtQualifiedStar(cursor)) {
+    Expression star{.kind = ExpressionKind::kStar, .place = cursor.Here()};
+    if (!cursor.At("*")) star.table = cursor.QualifiedName("a table name");
+    cursor.Expect(star.table.name.empty() ? "*" : ". *");
+    return {.value = std::move(star)};
+  }
+  SelectItem item{.value = ReadExpression(cursor)};
+  item.alias = ReadAlias(cursor);
+  if (item.alias.empty()) item.alias = NamedAlias(item.value);
+  return item;
+}
+
+std::vector<Expression> ReadGroupBy(Cursor& cursor) {
+  if (cursor.At("GROUPING SETS") || cursor.At("ROLLUP (") || cursor.At("CUBE (")) {
+    cursor.Unsupported("GROUP BY " + ToUpper(cursor.Peek().text));
+  }
+  std::vector<Expression> values;
+  do {
+    values.push_back(ReadExpression(cursor));
+  } while (cursor.Accept(","));
+  return values;
+}
+
+// Teradata takes these clauses in any order.
+bool AcceptSelectClause(Cursor& cursor, Select& select) {
+  if (select.from.empty() && cursor.Accept("FROM")) {
+    select.from = ReadFromList(cursor);
+  } else if (!select.where && cursor.Accept("WHERE")) {
+    select.where = ReadExpression(cursor);
+  } else if (select.group_by.empty() && cursor.Accept("GROUP BY")) {
+    select.group_by = ReadGroupBy(cursor);
+  } else if (!select.having && cursor.Accept("HAVING")) {
+    select.having = ReadExpression(cursor);
+  } else if (!select.qualify && cursor.Accept("QUALIFY")) {
+    select.qualify = ReadExpression(cursor);
+  } else {
+    if (cursor.Peek().IsOneOf("SAMPLE EXPAND INTO"))
+      cursor.Unsupported("SELECT with " + ToUpper(cursor.Peek().text));
+    return false;
+  }
+  return true;
+}
+
+void ReadSelect(Cursor& cursor, Select& select) {
+  if (!cursor.AcceptOneOf("SELECT SEL")) cursor.Fail("SELECT");
+  if (cursor.At("AND CONSUME")) cursor.Unsupported("SELECT AND CONSUME");
+  select.distinct = cursor.Accept("DISTINCT");
+  if (!select.distinct) cursor.Accept("ALL");
+  if (cursor.Accept("TOP")) {
+    select.top = {.count = cursor.Integer("a whole number of rows"),
+                  .percent = cursor.Accept("PERCENT"),
+                  .with_ties = cursor.Accept("WITH TIES")};
+  }
+  do {
+    select.items.push_back(ReadSelectItem(cursor));
+  } while (cursor.Accept(","));
+  while (AcceptSelectClause(cursor, select)) {
+  }
+}
+
+void ReadQueryTerm(Cursor& cursor, Query& query) {
+  query.place = cursor.Here();
+  if (!cursor.Accept("(")) return ReadSelect(cursor, query.select);
+  query = ReadQuery(cursor);
+  cursor.Expect(")");
+}
+
+// INTERSECT binds tighter than UNION and EXCEPT.
+void ReadSetOperations(Cursor& cursor, Query& query, bool intersections) {
+  const auto read_operand = [&](Query& operand) {
+    return cursor.Measure(
+        [&] { intersections ? ReadQueryTerm(cursor, operand) : ReadSetOperations(cursor, operand, true); });
+  };
+  int height = read_operand(query);
+  bool extensible = false;
+  while (cursor.Peek().IsOneOf(intersections ? "INTERSECT" : "UNION EXCEPT MINUS")) {
+    const Query::Kind loose = cursor.Take().Is("UNION") ? Query::Kind::kUnion : Query::Kind::kExcept;
+    const Query::Kind kind = intersections ? Query::Kind::kIntersect : loose;
+    const bool all = cursor.Accept("ALL");
+    if (!all) cursor.Accept("DISTINCT");
+    if (!extensible || query.kind != kind || query.all != all) {
+      Query operation{.kind = kind, .all = all, .place = query.place};
+      operation.operands.push_back(std::move(query));
+      query = std::move(operation);
+      ++height;
+    }
+    extensible = true;
+    height = std::max(height, read_operand(query.operands.emplace_back()) + 1);
+    cursor.NoteHeight(height);
+  }
+}
+
+std::vector<NamedQuery> ReadWithClause(Cursor& cursor) {
+  std::vector<NamedQuery> with;
+  if (!cursor.Accept("WITH")) return with;
+  do {
+    NamedQuery& named = with.emplace_back();
+    named.recursive = cursor.Accept("RECURSIVE");
+    named.name = cursor.Name("a name for the query");
+    if (cursor.At("(")) named.columns = cursor.NameList("a column name");
+    cursor.Expect("AS (");
+    cursor.NoteHeight(cursor.Measure([&] { named.query = ReadSharedQuery(cursor); }) + 1);
+    cursor.Expect(")");
+  } while (cursor.Accept(","));
+  return with;
+}
+
+}  // namespace
+
+bool StartsQuery(const Cursor& cursor, Token token) {
+  const Token first = token;
+  for (int depth = 0; depth <= kNestingMax && token.Is("("); ++depth) token = cursor.After(token);
+  if (!token.IsOneOf("SELECT SEL WITH")) return false;
+  // (SELECT 1) + 1 is a value.
+  return !first.Is("(") || cursor.AfterGroup(first).IsOneOf(kSetOperatorWords);
+}
+
+Query ReadQuery(Cursor& cursor) {
+  const Cursor::Level level(cursor);
+  const Place place = cursor.Here();
+  std::vector<NamedQuery> with = ReadWithClause(cursor);
+  Query query;
+  ReadSetOperations(cursor, query, false);
+  query.place = place;
+  query.with.insert(query.with.begin(), with.begin(), with.end());
+  if (cursor.At("ORDER") && query.order_by.empty()) {
+    query.order_by = ReadOrderBy(cursor);
+    while (query.kind == Query::Kind::kSelect && AcceptSelectClause(cursor, query.select)) {
+    }
+  }
+  if (cursor.At("WITH") && !cursor.Second().IsOneOf("DATA NO CHECK")) cursor.Unsupported("a WITH summary");
+  return query;
+}
+
+std::shared_ptr<const Query> ReadSharedQuery(Cursor& cursor) {
+  return std::make_shared<Query>(ReadQuery(cursor));
+}
+
+std::vector<FromItem> ReadFromList(Cursor& cursor) {
+  std::vector<FromItem> items;
+  do {
+    items.push_back(ReadJoinedItem(cursor));
+  } while (cursor.Accept(","));
+  return items;
+}
+
+std::vector<OrderItem> ReadOrderBy(Cursor& cursor) {
+  std::vector<OrderItem> items;
+  if (!cursor.Accept("ORDER")) return items;
+  cursor.Expect("BY");
+  do {
+    OrderItem& item = items.emplace_back(OrderItem{.value = ReadExpression(cursor)});
+    item.descending = cursor.AcceptOneOf("DESC DESCENDING");
+    if (!item.descending) cursor.AcceptOneOf("ASC ASCENDING");
+    if (cursor.Accept("NULLS")) item.nulls_first = cursor.ExpectOneOf("FIRST LAST").Is("FIRST");
+  } while (cursor.Accept(","));
+  return items;
+}
+
+std::string ReadAlias(Cursor& cursor) {
+  if (cursor.Accept("AS")) return cursor.Name("an alias");
+  // A verb here is the next statement, after a missing semicolon.
+  const bool is_verb = cursor.Peek().IsOneOf("ALTER COLLECT CREATE DEL DELETE DROP INS UPD");
+  return cursor.AtName() && !is_verb ? cursor.Name("an alias") : "";
+}
+
+}  // namespace longshore::sql
