@@ -53,8 +53,8 @@ class RowStore {
   // `count` values of a column's engine_default, such as the next numbers of its sequence.
   virtual void MakeDefaults(const Table& table, size_t column, size_t count, const BatchSink& sink) = 0;
 
-  // For an engine without savepoints: which of these rows (of Table::StoredColumns) a write would refuse,
-  // for an opaque check or the text of an opaque type. Changes nothing.
+  // Which of these rows (of Table::StoredColumns) a write would refuse for one of the table's own CHECK
+  // constraints and, on an engine without savepoints, for the text of an opaque type. Changes nothing.
   virtual std::vector<RowFault> FindRefused(const Table& table, const Batch& rows) = 0;
 };
 

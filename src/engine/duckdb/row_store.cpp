@@ -1,0 +1,179 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "engine/duckdb/bulk.h"
+#include "engine/duckdb/feed.h"
+#include "engine/duckdb/selection.h"
+#include "engine/duckdb/vectors.h"
+#include "engine/quote.h"
+#include "value/codes.h"
+#include "value/row_source.h"
+
+namespace longshore::engine {
+namespace {
+
+std::vector<Type> FedTypes(const Table& table, const ColumnList& columns, std::vector<Type> leading = {}) {
+  for (const size_t index : columns) leading.push_back(table.columns[index].type);
+  return leading;
+}
+
+// The feed's column `position` in the type of `column`; NULL for text that the type cannot read.
+std::string FedValue(const Column& column, size_t position) {
+  return fmt::format("TRY_CAST(w.c{} AS {})", position, column.engine_type);
+}
+
+class DuckDbRowStore final : public RowStore {
+ public:
+  explicit DuckDbRowStore(DuckDbConnection& connection) : connection_(connection) {}
+
+  void Append(const Table& table, const ColumnList& columns, BatchSource& rows) override {
+    DuckDbFeed feed(connection_, FedTypes(table, columns), rows);
+    const uint64_t inserted = feed.Execute(
+        fmt::format("INSERT INTO {} ({}) FROM longshore_feed()", Name(table), QuoteColumns(table, columns)));
+    LS_CHECK(inserted == feed.rows_fed());
+  }
+
+  void Scan(const Table& table, const ColumnList& columns, const ColumnList& order,
+            const BatchSink& sink) override {
+    DuckDbSelection selection;
+    selection.AddColumns(table, columns);
+    const std::string order_by = order.empty() ? "" : " ORDER BY " + QuoteColumns(table, order, "t.");
+    DuckDbResult result =
+        connection_.Stream(fmt::format("SELECT {} FROM {} t{}", selection.sql, Name(table), order_by));
+    ReadBatches(result, selection.types, sink);
+  }
+
+  uint64_t Count(const Table& table) override {
+    return static_cast<uint64_t>(connection_.Execute("SELECT count(*) FROM " + Name(table)).Integer(0, 0));
+  }
+
+  // One process holds the file, so there is nobody to lock rows against.
+  void Fetch(const Table& table, const FetchRequest& request, BatchSource& keys,
+             const BatchSink& sink) override {
+    DuckDbSelection selection;
+    selection.AddAddress(table);
+    selection.AddColumns(table, request.columns);
+    std::string sql = fmt::format("SELECT {} FROM {} t", selection.sql, Name(table));
+    for (size_t position = 0; position < request.key.size(); ++position) {
+      const Column& column = table.columns[request.key[position]];
+      sql += fmt::format(" {} {} {} {}", position == 0 ? "SEMI JOIN longshore_feed() w ON" : "AND",
+                         KeyExpression(connection_.dialect(), column, "t." + QuoteName(column.name)),
+                         column.not_null ? "=" : "IS NOT DISTINCT FROM",
+                         KeyExpression(connection_.dialect(), column, FedValue(column, position)));
+    }
+    DuckDbFeed(connection_, FedTypes(table, request.key), keys).Query(sql, selection.types, sink);
+  }
+
+  void Update(const Table& table, const ColumnList& columns, BatchSource& rows) override {
+    DuckDbSelection address;
+    address.AddAddress(table);
+    std::string assignments;
+    for (size_t position = 0; position < columns.size(); ++position) {
+      assignments += fmt::format("{}{} = w.c{}", position == 0 ? "" : ", ",
+                                 QuoteName(table.columns[columns[position]].name), position + 1);
+    }
+    DuckDbFeed feed(connection_, FedTypes(table, columns, address.types), rows);
+    const uint64_t updated = feed.Execute(fmt::format(
+        "UPDATE {} t SET {} FROM longshore_feed() w WHERE {} = w.c0", Name(table), assignments, address.sql));
+    LS_CHECK(updated == feed.rows_fed());
+  }
+
+  // A wide UPDATE is slow and cannot spill. A rewritten row must keep its children and every other value.
+  [[nodiscard]] bool PrefersRewrite(const Table& table, const ColumnList& columns) const override {
+    if (!table.children.empty() || columns.size() * 3 < table.columns.size()) return false;
+    return std::ranges::all_of(table.StoredColumns(), [&](size_t index) {
+      const Column& column = table.columns[index];
+      const bool travels_whole =
+          column.type.kind != TypeKind::kNumber && column.engine_type == EngineType({}, column.type);
+      return travels_whole || std::ranges::count(columns, index) > 0;
+    });
+  }
+
+  void Delete(const Table& table, BatchSource& addresses) override {
+    DuckDbSelection address;
+    address.AddAddress(table);
+    DuckDbFeed feed(connection_, address.types, addresses);
+    const uint64_t deleted = feed.Execute(
+        fmt::format("DELETE FROM {} t WHERE {} IN (FROM longshore_feed())", Name(table), address.sql));
+    LS_CHECK(deleted == feed.rows_fed());
+  }
+
+  void MakeDefaults(const Table& table, size_t column, size_t count, const BatchSink& sink) override {
+    const TextResult found = connection_.Execute(
+        "SELECT coalesce(column_default, 'NULL') FROM duckdb_columns() "
+        "WHERE column_name = $3 AND " +
+            DuckDbTableFilter(),
+        {table.name.database, table.name.name, table.columns[column].name});
+    DuckDbSelection selection;
+    selection.Add("(" + found.Text(0, 0) + ")", table.columns[column].type);
+    DuckDbResult result = connection_.Stream(fmt::format("SELECT {} FROM range({})", selection.sql, count));
+    ReadBatches(result, selection.types, sink);
+  }
+
+  std::vector<RowFault> FindRefused(const Table& table, const Batch& rows) override {
+    const ColumnList columns = table.StoredColumns();
+    RowSource numbered(rows.rows(), columns.size() + 1, [&](size_t /*first*/, Batch& batch) {
+      for (size_t row = 0; row < rows.rows(); ++row) batch.at(row, 0) = Value::Integer(row);
+      for (size_t index = 0; index < columns.size(); ++index) {
+        std::ranges::copy(rows.column(index), batch.column(index + 1).begin());
+      }
+    });
+    const Type integer{.kind = TypeKind::kInteger};
+    std::vector<RowFault> faults;
+    DuckDbFeed(connection_, FedTypes(table, columns, {integer}), numbered)
+        .Query(RefusalQuery(table), {integer, integer}, [&](const Batch& refused) {
+          for (size_t row = 0; row < refused.rows(); ++row) {
+            faults.push_back(
+                {static_cast<uint32_t>(refused.at(row, 0).int64()),
+                 refused.at(row, 1).int64() != 0
+                     ? Fault{code::kBadCharacter, "holds text that its column's type cannot read"}
+                     : Fault{code::kCheckViolated, "breaks a CHECK constraint"}});
+          }
+        });
+    return faults;
+  }
+
+ private:
+  [[nodiscard]] std::string Name(const Table& table) const {
+    return QuoteTable(connection_.dialect(), table.name);
+  }
+
+  // Over a feed of a row number and the stored columns: each refused row's number, and 1 for a bad value.
+  std::string RefusalQuery(const Table& table) {
+    std::string values;
+    std::string unreadable = "false";
+    size_t position = 0;
+    for (const size_t index : table.StoredColumns()) {
+      const Column& column = table.columns[index];
+      const std::string value = FedValue(column, ++position);
+      values += fmt::format(", {} AS {}", value, QuoteName(column.name));
+      unreadable += fmt::format(" OR (w.c{} IS NOT NULL AND {} IS NULL)", position, value);
+    }
+    const TextResult checks = connection_.Execute(
+        "SELECT expression FROM duckdb_constraints() WHERE constraint_type = 'CHECK' AND " +
+            DuckDbTableFilter(),
+        {table.name.database, table.name.name});
+    std::string broken;
+    for (size_t row = 0; row < checks.rows.size(); ++row) {
+      // A check that is NULL passes; one that fails to run does not.
+      broken +=
+          fmt::format(" OR coalesce(try(coalesce(CAST(({}) AS INTEGER), 1)), 0) = 0", checks.Text(row, 0));
+    }
+    return fmt::format(
+        "SELECT longshore_row, CAST(longshore_unreadable AS INTEGER) FROM (SELECT w.c0 AS longshore_row, "
+        "({}) AS longshore_unreadable{} FROM longshore_feed() w) WHERE longshore_unreadable{} ORDER BY 1",
+        unreadable, values, broken);
+  }
+
+  DuckDbConnection& connection_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowStore> MakeDuckDbRowStore(DuckDbConnection& connection, Session& /*session*/) {
+  return std::make_unique<DuckDbRowStore>(connection);
+}
+
+}  // namespace longshore::engine

@@ -1,0 +1,252 @@
+#include "engine/postgres/row_store.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "engine/postgres/bulk.h"
+#include "engine/postgres/checks.h"
+#include "engine/quote.h"
+
+namespace longshore::engine {
+namespace {
+
+void AddToList(std::string& list, const std::string& item, const char* separator = ", ") {
+  list += list.empty() ? item : separator + item;
+}
+
+std::vector<WireField> WireFieldsOf(const Table& table, const ColumnList& columns) {
+  std::vector<WireField> fields;
+  for (const size_t index : columns) fields.push_back(WireField::For(table.columns[index]));
+  return fields;
+}
+
+// The parts of a key that are not NULL.
+ArrayRows MakeKeyArrays(const Table& table, const ColumnList& key, const std::vector<bool>& nulls) {
+  std::vector<WireField> fields;
+  ColumnList positions;
+  for (size_t position = 0; position < key.size(); ++position) {
+    if (nulls[position]) continue;
+    fields.push_back(WireField::For(table.columns[key[position]]));
+    positions.push_back(position);
+  }
+  return ArrayRows(std::move(fields), std::move(positions));
+}
+
+}  // namespace
+
+void PostgresRowStore::Append(const Table& table, const ColumnList& columns, BatchSource& rows) {
+  const std::vector<WireField> fields = WireFieldsOf(table, columns);
+  const std::string target = fmt::format("{} ({})", Name(table), QuoteColumns(table, columns));
+  // COPY passes rules by, refuses row security, and takes a round trip more.
+  const bool copies = std::ranges::all_of(fields, &WireField::native) && !table.has_triggers &&
+                      !table.has_opaque_checks && rows.EstimatedRows() != 1;
+  if (copies) {
+    transfer_.Copy(target, fields, rows);
+    return;
+  }
+  std::string values;
+  for (size_t position = 0; position < columns.size(); ++position) {
+    AddToList(values, Given(table.columns[columns[position]], position));
+  }
+  ArrayRows arrays(fields);
+  arrays.SendAll(rows, [&] {
+    transfer_.Execute({fmt::format("INSERT INTO {} OVERRIDING SYSTEM VALUE SELECT {} FROM {}", target, values,
+                                   arrays.Sql()),
+                       &arrays});
+  });
+}
+
+void PostgresRowStore::Scan(const Table& table, const ColumnList& columns, const ColumnList& order,
+                            const BatchSink& sink) {
+  PostgresSelection selection;
+  selection.AddColumns(table, columns);
+  const std::string order_by = order.empty() ? "" : " ORDER BY " + QuoteColumns(table, order, "t.");
+  transfer_.Query({fmt::format("SELECT {} FROM {} t{}", selection.sql, Name(table), order_by)},
+                  selection.fields, sink);
+}
+
+uint64_t PostgresRowStore::Count(const Table& table) {
+  return static_cast<uint64_t>(connection_.Execute("SELECT count(*) FROM " + Name(table)).Integer(0, 0));
+}
+
+// IS NOT DISTINCT FROM uses neither an index nor a hash join, so keys are grouped by where their NULLs are.
+void PostgresRowStore::Fetch(const Table& table, const FetchRequest& request, BatchSource& keys,
+                             const BatchSink& sink) {
+  std::vector<bool> nulls(request.key.size());
+  if (request.key.empty()) {
+    FetchKeys(table, request, nulls, ArrayRows({}), sink);
+    return;
+  }
+  std::map<std::vector<bool>, ArrayRows> groups;
+  ArrayRows* group = nullptr;
+  const auto stream = keys.OpenStream();
+  while (const Batch* batch = stream->Next()) {
+    for (size_t row = 0; row < batch->rows(); ++row) {
+      for (size_t part = 0; part < nulls.size(); ++part) {
+        if (nulls[part] == batch->at(row, part).is_null()) continue;
+        nulls[part].flip();
+        group = nullptr;
+      }
+      if (group == nullptr) {
+        group = &groups.try_emplace(nulls, MakeKeyArrays(table, request.key, nulls)).first->second;
+      }
+      group->Add(*batch, row);
+      if (!group->full()) continue;
+      FetchKeys(table, request, nulls, *group, sink);
+      group->Clear();
+    }
+  }
+  for (const auto& [pattern, rest] : groups) {
+    if (rest.rows() > 0) FetchKeys(table, request, pattern, rest, sink);
+  }
+}
+
+void PostgresRowStore::FetchKeys(const Table& table, const FetchRequest& request,
+                                 const std::vector<bool>& nulls, const ArrayRows& keys,
+                                 const BatchSink& sink) {
+  std::string condition = "true";
+  std::string order;
+  std::string stored;
+  std::string given;
+  size_t parts = 0;
+  for (size_t part = 0; part < nulls.size(); ++part) {
+    const Column& column = table.columns[request.key[part]];
+    const std::string expression =
+        KeyExpression(connection_.dialect(), column, "t." + QuoteName(column.name));
+    AddToList(order, expression);
+    if (nulls[part]) {
+      condition += fmt::format(" AND {} IS NULL", expression);
+    } else {
+      AddToList(stored, expression);
+      AddToList(given, KeyExpression(connection_.dialect(), column, Given(column, parts++)));
+    }
+  }
+  const bool indexed = !request.key.empty() && HasIndex(table, request.key);
+  if (parts > 0) {
+    const std::string list = fmt::format("SELECT {} FROM {}", given, keys.Sql());
+    // One scan of an index with an array is quicker than a scan for each key.
+    const bool as_array = indexed && nulls.size() == 1 && keys.rows() > 1 &&
+                          table.columns[request.key.front()].type.kind != TypeKind::kOpaque;
+    condition += as_array ? fmt::format(" AND {} = ANY(ARRAY({}))", stored, list)
+                          : fmt::format(" AND ({}) IN ({})", stored, list);
+  }
+  if (request.lock_rows) condition += (order.empty() ? "" : " ORDER BY " + order) + " FOR NO KEY UPDATE";
+  PostgresSelection selection;
+  selection.AddPlace();
+  selection.AddColumns(table, request.columns);
+  transfer_.Query({fmt::format("SELECT {} FROM {} t WHERE {}", selection.sql, Name(table), condition), &keys,
+                   indexed ? JoinPlan::kProbe : JoinPlan::kHash},
+                  selection.fields, sink);
+}
+
+// The planner knows whether an index is on the key's expressions, but would also search one by a later
+// column.
+bool PostgresRowStore::HasIndex(const Table& table, const ColumnList& key) {
+  std::string condition;
+  std::string names;
+  for (const size_t index : key) {
+    const Column& column = table.columns[index];
+    const std::string any_value = fmt::format("(SELECT CAST(NULL AS {}))", column.engine_type);
+    AddToList(condition,
+              KeyExpression(connection_.dialect(), column, QuoteName(column.name)) + " = " +
+                  KeyExpression(connection_.dialect(), column, any_value),
+              " AND ");
+    AddToList(names, QuoteText(column.name));
+  }
+  const std::string probe = fmt::format("EXPLAIN SELECT FROM {} WHERE {}", Name(table), condition);
+  const auto known = indexed_keys_.find(probe);
+  if (known != indexed_keys_.end()) return known->second;
+  const TextResult leading = connection_.Execute(
+      fmt::format(
+          "SELECT FROM pg_index i LEFT JOIN pg_attribute a ON (attrelid, attnum) = (indrelid, indkey[0]) "
+          "WHERE indrelid = $1::regclass AND (indkey[0] = 0 OR attname IN ({}))",
+          names),
+      {Name(table)});
+  const TextResult plan = connection_.Execute("SET enable_seqscan TO off; " + probe);
+  connection_.Execute("SET enable_seqscan TO DEFAULT");
+  const bool searched = std::ranges::any_of(plan.rows, [](const std::vector<Cell>& line) {
+    return line.front().value_or("").find("Index Cond:") != std::string::npos;
+  });
+  return indexed_keys_[probe] = searched && !leading.rows.empty();
+}
+
+void PostgresRowStore::Update(const Table& table, const ColumnList& columns, BatchSource& rows) {
+  if (!columns.empty()) Change(table, columns, rows);
+}
+
+bool PostgresRowStore::PrefersRewrite(const Table& /*table*/, const ColumnList& /*columns*/) const {
+  return false;
+}
+
+void PostgresRowStore::Delete(const Table& table, BatchSource& addresses) { Change(table, {}, addresses); }
+
+void PostgresRowStore::Change(const Table& table, const ColumnList& columns, BatchSource& rows) {
+  std::vector<WireField> fields = {{WireForm::kTid}, {WireForm::kTableOid}};
+  ColumnList positions = {0, 0};
+  std::string assignments;
+  for (const size_t index : columns) {
+    const Column& column = table.columns[index];
+    AddToList(assignments, QuoteName(column.name) + " = " + Given(column, fields.size()));
+    fields.push_back(WireField::For(column));
+    positions.push_back(positions.back() + 1);
+  }
+  const std::string verb = columns.empty() ? fmt::format("DELETE FROM {} t USING", Name(table))
+                                           : fmt::format("UPDATE {} t SET {} FROM", Name(table), assignments);
+  ArrayRows arrays(std::move(fields), std::move(positions));
+  arrays.SendAll(rows, [&] {
+    const uint64_t changed =
+        transfer_.Execute({fmt::format("{} {} WHERE t.ctid = w.c0 AND t.tableoid = w.c1", verb, arrays.Sql()),
+                           &arrays, JoinPlan::kProbe});
+    if (changed != arrays.rows() && !table.has_triggers) {
+      throw SevereError(
+          fmt::format("only {} of {} rows of {} could be changed; is there a row security policy?", changed,
+                      arrays.rows(), table.name.ToString()));
+    }
+  });
+}
+
+void PostgresRowStore::MakeDefaults(const Table& table, size_t column, size_t count, const BatchSink& sink) {
+  const Column& wanted = table.columns[column];
+  const TextResult found = connection_.Execute(
+      "SELECT CASE WHEN attidentity <> '' THEN format('nextval(%L)', pg_get_serial_sequence($1, $2)) "
+      "ELSE coalesce(pg_get_expr(adbin, adrelid), pg_get_expr(typdefaultbin, 0), 'NULL') END "
+      "FROM pg_attribute JOIN pg_type y ON y.oid = atttypid "
+      "LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum) "
+      "WHERE attrelid = $1::text::regclass AND attname = $2::text",
+      {Name(table), wanted.name});
+  PostgresSelection selection;
+  selection.Add(fmt::format("CAST(({}) AS {})", found.Text(0, 0), wanted.engine_type),
+                WireField::For(wanted));
+  transfer_.Query({fmt::format("SELECT {} FROM generate_series(1, {})", selection.sql, count)},
+                  selection.fields, sink);
+}
+
+std::vector<RowFault> PostgresRowStore::FindRefused(const Table& table, const Batch& rows) {
+  return FindBrokenChecks(connection_, session_, transfer_, table, rows);
+}
+
+std::string PostgresRowStore::Name(const Table& table) const {
+  return QuoteTable(connection_.dialect(), table.name);
+}
+
+std::string PostgresRowStore::Given(const Column& column, size_t position) {
+  const WireField field = WireField::For(column);
+  if (!field.is_text() || column.engine_type == field.sql_type() ||
+      (field.native && column.type.IsCharacter())) {
+    return fmt::format("w.c{}", position);
+  }
+  // A cast to a type with a length would cut the value, where storing it refuses it.
+  std::string& type = unmodified_types_[column.engine_type];
+  if (type.empty()) {
+    type = connection_.Execute("SELECT format_type($1::text::regtype, -1)", {column.engine_type}).Text(0, 0);
+  }
+  return fmt::format("CAST(w.c{} AS {})", position, type);
+}
+
+std::unique_ptr<RowStore> MakePostgresRowStore(PostgresConnection& connection, Session& session) {
+  return std::make_unique<PostgresRowStore>(connection, session);
+}
+
+}  // namespace longshore::engine

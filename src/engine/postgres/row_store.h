@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/postgres/connection.h"
+#include "engine/postgres/transfer.h"
+#include "engine/row_store.h"
+#include "engine/session.h"
+
+namespace longshore::engine {
+
+// Rows go in by binary COPY or as arrays, and are addressed by ctid and partition.
+class PostgresRowStore : public RowStore {
+ public:
+  PostgresRowStore(PostgresConnection& connection, Session& session)
+      : connection_(connection), session_(session), transfer_(connection) {}
+
+  void Append(const Table& table, const ColumnList& columns, BatchSource& rows) override;
+  void Scan(const Table& table, const ColumnList& columns, const ColumnList& order,
+            const BatchSink& sink) override;
+  uint64_t Count(const Table& table) override;
+  void Fetch(const Table& table, const FetchRequest& request, BatchSource& keys,
+             const BatchSink& sink) override;
+  void Update(const Table& table, const ColumnList& columns, BatchSource& rows) override;
+  [[nodiscard]] bool PrefersRewrite(const Table& table, const ColumnList& columns) const override;
+  void Delete(const Table& table, BatchSource& addresses) override;
+  void MakeDefaults(const Table& table, size_t column, size_t count, const BatchSink& sink) override;
+  std::vector<RowFault> FindRefused(const Table& table, const Batch& rows) override;
+
+ private:
+  [[nodiscard]] std::string Name(const Table& table) const;
+
+  // Column `position` of `w`, in a type that can be stored in `column` or compared with it.
+  std::string Given(const Column& column, size_t position);
+
+  // `keys` has the key's columns other than those that `nulls` marks.
+  void FetchKeys(const Table& table, const FetchRequest& request, const std::vector<bool>& nulls,
+                 const ArrayRows& keys, const BatchSink& sink);
+  bool HasIndex(const Table& table, const ColumnList& key);
+
+  // An UPDATE of `columns`, or a DELETE if there are none.
+  void Change(const Table& table, const ColumnList& columns, BatchSource& rows);
+
+  PostgresConnection& connection_;
+  Session& session_;
+  PostgresTransfer transfer_;
+  std::map<std::string, std::string> unmodified_types_;
+  std::map<std::string, bool> indexed_keys_;
+};
+
+}  // namespace longshore::engine

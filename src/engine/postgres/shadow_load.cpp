@@ -1,0 +1,157 @@
+#include "engine/shadow_load.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <chrono>
+#include <thread>
+
+#include "engine/postgres/bulk.h"
+#include "engine/postgres/transfer.h"
+#include "engine/quote.h"
+
+namespace longshore::engine {
+namespace {
+
+// Whether the target ($1) is the user's own plain table with nothing attached that a swap would lose, and
+// the shadow ($2) is still its twin but for the last column.
+constexpr const char* kSwappableQuery = R"(
+WITH shape AS (
+  SELECT c.oid,
+    ROW(relkind, relpersistence, relnamespace, relowner, relam, reltablespace, reloptions, relacl::text,
+        relreplident, relrowsecurity, relispartition, reloftype)::text AS storage,
+    ARRAY(SELECT ROW(attname, atttypid, atttypmod, attcollation, attnotnull, attacl::text, attoptions,
+                     attstattarget, attstorage, attcompression, pg_get_expr(adbin, adrelid),
+                     col_description(attrelid, attnum))::text
+          FROM pg_attribute LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum)
+          WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped
+            AND (c.oid = $1::regclass OR attnum < relnatts) ORDER BY attnum) AS columns,
+    ARRAY(SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint
+          WHERE conrelid = c.oid AND contype IN ('c', 'f', 'x', 't') ORDER BY 1) AS checks
+  FROM pg_class c WHERE c.oid IN ($1::regclass, $2::regclass))
+SELECT (SELECT count(DISTINCT (storage, columns, checks)) = 1 FROM shape)
+  AND pg_get_userbyid(relowner) = current_user
+  AND NOT EXISTS (SELECT FROM pg_inherits WHERE t.oid IN (inhrelid, inhparent))
+  AND NOT EXISTS (SELECT FROM pg_publication WHERE puballtables)
+  AND NOT EXISTS (SELECT FROM pg_publication_namespace WHERE pnnspid = relnamespace)
+  AND NOT EXISTS (SELECT FROM pg_subscription_rel WHERE srrelid = t.oid)
+  AND NOT EXISTS (SELECT FROM pg_seclabel WHERE objoid = t.oid)
+  AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = t.oid AND (indisclustered OR NOT indisvalid))
+  AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = t.oid AND deptype = 'e')
+  AND NOT EXISTS (
+    SELECT FROM pg_depend d
+    WHERE (refclassid = 'pg_class'::regclass AND refobjid = t.oid
+           OR refclassid = 'pg_type'::regclass
+              AND refobjid IN (reltype, (SELECT typarray FROM pg_type WHERE oid = reltype)))
+      AND deptype <> 'i' AND classid <> 'pg_attrdef'::regclass
+      AND NOT (classid = 'pg_constraint'::regclass
+               AND objid IN (SELECT oid FROM pg_constraint WHERE conrelid = t.oid))
+      AND NOT (classid = 'pg_class'::regclass
+               AND objid IN (SELECT indexrelid FROM pg_index WHERE indrelid = t.oid)))
+FROM pg_class t WHERE oid = $1::regclass)";
+
+// The statements that give a new table of this name the indexes and the comments of the present one.
+constexpr const char* kRebuildQuery = R"(
+SELECT statement FROM pg_index i LEFT JOIN pg_constraint k ON conindid = indexrelid AND conrelid = indrelid,
+  LATERAL (VALUES
+    (1, CASE WHEN k.oid IS NULL THEN pg_get_indexdef(indexrelid) ELSE format('ALTER TABLE %s ADD CONSTRAINT %I %s',
+          indrelid::regclass, conname, pg_get_constraintdef(k.oid)) END),
+    (2, format('COMMENT ON INDEX %s IS ', indexrelid::regclass)
+          || quote_literal(obj_description(indexrelid, 'pg_class')))) AS s(step, statement)
+WHERE indrelid = $1::regclass AND statement IS NOT NULL ORDER BY step)";
+
+// Such a snapshot may have been taken between two of the shadow's commits.
+constexpr const char* kOlderSnapshotQuery = R"(
+SELECT pg_stat_clear_snapshot(), pg_current_xact_id();
+SELECT FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()
+  AND usesysid IS NOT NULL AND age(backend_xmin) > age(pg_current_xact_id()::xid))";
+
+class PostgresShadowLoad final : public ShadowLoad {
+ public:
+  PostgresShadowLoad(PostgresConnection& connection, Session& session)
+      : ShadowLoad(connection, session), postgres_(connection), transfer_(connection) {}
+
+  void FetchSuspects(const Table& shadow, BatchSource& suspects, const BatchSink& sink) override {
+    const WireField bigint{WireForm::kInt8};
+    PostgresSelection selection;
+    selection.AddPlace();
+    selection.AddColumns(shadow, shadow.StoredColumns());
+    selection.Add("w.c1", bigint);
+    const auto fetch = [&](const std::string& list, const ArrayRows* rows) {
+      transfer_.Query({fmt::format("SELECT {} FROM {} t JOIN {} ON t.{} = w.c0 ORDER BY w.c1, w.c0",
+                                   selection.sql, Name(shadow), list, QuoteName(shadow.columns.back().name)),
+                       rows, JoinPlan::kHash},
+                      selection.fields, sink);
+    };
+    ArrayRows arrays({bigint, bigint});
+    if (suspects.EstimatedRows() <= kSuspectsInArrays) {
+      arrays.SendAll(suspects, [&] { fetch(arrays.Sql(), &arrays); });
+      return;
+    }
+    const std::string list = QuoteTable(
+        postgres_.dialect(), {shadow.name.database, NewName(postgres_.dialect(), "s" + shadow.name.name)});
+    postgres_.Execute(fmt::format("CREATE UNLOGGED TABLE {} (c0 bigint, c1 bigint)", list));
+    transfer_.Copy(list, std::array{bigint, bigint}, suspects);
+    postgres_.Execute("ANALYZE " + list);
+    fetch(list + " w", nullptr);
+    postgres_.Execute("DROP TABLE " + list);
+  }
+
+ private:
+  static constexpr size_t kSuspectsInArrays = 300'000;  // few enough for one statement
+
+  bool MayCreateIn(const std::string& database) override {
+    return database != kVolatileSchema &&
+           postgres_.Execute("SELECT has_schema_privilege($1, 'CREATE')", {database}).Boolean(0, 0);
+  }
+
+  // Autovacuum would only get in the way of the load and of the swap.
+  void CreateTable(const Table& target, const Table& shadow) override {
+    const std::string columns =
+        AllowsTwin(target) && target.has_metadata
+            ? fmt::format("LIKE {} INCLUDING ALL EXCLUDING INDEXES EXCLUDING STATISTICS, {} bigint",
+                          Name(target), QuoteName(shadow.columns.back().name))
+            : ColumnDefinitions(shadow);
+    postgres_.Execute(
+        fmt::format("CREATE TABLE {} ({}) WITH (autovacuum_enabled = off)", Name(shadow), columns));
+  }
+
+  bool Swap(const Table& target, const Table& shadow) override {
+    if (!target.has_metadata || session().kind() == EngineKind::kCitus) return false;
+    postgres_.Execute(fmt::format("ALTER TABLE {} RESET (autovacuum_enabled)", Name(shadow)));
+    if (!postgres_.Execute(kSwappableQuery, {Name(target), Name(shadow)}).Boolean(0, 0)) return false;
+    if (!OlderSnapshotsEnd()) return false;
+
+    const TextResult rebuild = postgres_.Execute(kRebuildQuery, {Name(target)});
+    const std::string comment =
+        postgres_.Execute("SELECT obj_description($1::regclass, 'pg_class')", {Name(target)}).Text(0, 0);
+    postgres_.Execute(
+        fmt::format("ALTER TABLE {0} DROP COLUMN {1}; DROP TABLE {2}; ALTER TABLE {0} RENAME TO {3}; COMMENT "
+                    "ON TABLE {2} IS {4}",
+                    Name(shadow), QuoteName(shadow.columns.back().name), Name(target),
+                    QuoteName(target.name.name), QuoteText(comment)));
+    for (size_t row = 0; row < rebuild.rows.size(); ++row) postgres_.Execute(rebuild.Text(row, 0));
+    return true;
+  }
+
+  // After a swap, an older snapshot would see part of the load. Short queries are waited for.
+  bool OlderSnapshotsEnd() {
+    constexpr int kTries = 10;
+    for (int tries = 0; tries < kTries; ++tries) {
+      if (postgres_.Execute(kOlderSnapshotQuery).rows.empty()) return true;
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    return false;
+  }
+
+  PostgresConnection& postgres_;
+  PostgresTransfer transfer_;
+};
+
+}  // namespace
+
+std::unique_ptr<ShadowLoad> MakePostgresShadowLoad(PostgresConnection& connection, Session& session) {
+  return std::make_unique<PostgresShadowLoad>(connection, session);
+}
+
+}  // namespace longshore::engine

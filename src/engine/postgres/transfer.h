@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/postgres/connection.h"
+#include "engine/postgres/wire.h"
+#include "engine/row_store.h"
+
+namespace longshore::engine {
+
+// Rows for one statement, as an array parameter for each column.
+class ArrayRows {
+ public:
+  // Parameter i holds the batches' column `columns[i]`; without `columns`, their column i.
+  explicit ArrayRows(std::vector<WireField> fields, ColumnList columns = {});
+
+  void Add(const Batch& batch, size_t row);
+  void Clear();
+
+  // Calls `send` whenever it is full, and for the rest.
+  void SendAll(BatchSource& source, const std::function<void()>& send);
+
+  [[nodiscard]] size_t rows() const { return rows_; }
+  [[nodiscard]] bool full() const;
+
+  // A subquery called `w` with the columns c0, c1, ... A lone row goes without arrays.
+  [[nodiscard]] std::string Sql() const;
+  [[nodiscard]] std::vector<std::string_view> Parameters() const;
+
+ private:
+  std::vector<WireField> fields_;
+  ColumnList columns_;
+  std::vector<WireBuffer> arrays_;
+  size_t rows_ = 0;
+  size_t bytes_ = 0;
+};
+
+// A select list over a table called `t`, and the forms in which its values arrive.
+struct PostgresSelection {
+  void AddColumns(const Table& table, const ColumnList& columns);
+  void Add(const std::string& expression, const WireField& field);
+
+  // The ctid and the partition.
+  void AddPlace();
+
+  std::string sql;
+  std::vector<WireField> fields;
+};
+
+// The planner cannot know what a load knows: statistics lag behind a table that is being filled.
+enum class JoinPlan : uint8_t {
+  kAny,
+  kProbe,  // look each row up, by index or ctid
+  kHash,   // read the table once
+};
+
+struct BulkStatement {
+  std::string sql;
+  const ArrayRows* rows = nullptr;  // its parameters
+  JoinPlan plan = JoinPlan::kAny;
+};
+
+// Moves rows over a connection in binary form, holding a few megabytes at a time.
+class PostgresTransfer {
+ public:
+  explicit PostgresTransfer(PostgresConnection& connection) : connection_(connection) {}
+
+  // `target` is a table and a column list. Checks that the server stored every row.
+  void Copy(const std::string& target, std::span<const WireField> fields, BatchSource& source);
+
+  // Returns the number of rows changed.
+  uint64_t Execute(const BulkStatement& statement);
+
+  void Query(const BulkStatement& statement, std::span<const WireField> fields, const BatchSink& sink);
+
+ private:
+  struct Prepared {
+    std::string name;
+    int runs = 0;
+  };
+
+  void Run(const BulkStatement& statement, const std::function<void()>& receive);
+  void Send(const BulkStatement& statement, const Prepared* prepared);
+  Prepared& Prepare(const std::string& sql);
+  void SendCopyData(WireBuffer& buffer);
+  uint64_t FinishCommand();
+  void ReceiveRows(std::span<const WireField> fields, const BatchSink& sink);
+  void DiscardResults();
+
+  PostgresConnection& connection_;
+  std::map<std::string, Prepared> prepared_;
+};
+
+}  // namespace longshore::engine

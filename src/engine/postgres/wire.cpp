@@ -1,0 +1,369 @@
+#include "engine/postgres/wire.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <limits>
+
+#include "base/error.h"
+#include "value/calendar.h"
+#include "value/number.h"
+
+namespace longshore::engine {
+namespace {
+
+constexpr int64_t kPostgresEpochDay = 10'957;  // 2000-01-01
+constexpr int64_t kPostgresEpochMicros = kPostgresEpochDay * kMicrosPerDay;
+constexpr size_t kLongestFixedField = 48;  // a length, a numeric's header and its groups
+constexpr size_t kArrayCountOffset = 12;
+constexpr int kNumericBase = 10'000;
+constexpr uint16_t kNumericNegative = 0x4000;
+
+struct WireType {
+  const char* name;
+  Oid oid;
+};
+
+// In the order of WireForm.
+constexpr std::array<WireType, 23> kWireTypes = {{
+    {"boolean", 16},
+    {"smallint", 21},
+    {"integer", 23},
+    {"bigint", 20},
+    {"real", 700},
+    {"double precision", 701},
+    {"numeric", 1700},
+    {"numeric", 1700},
+    {"bpchar", 1042},
+    {"text", 25},
+    {"bytea", 17},
+    {"date", 1082},
+    {"time without time zone", 1083},
+    {"time with time zone", 1266},
+    {"timestamp without time zone", 1114},
+    {"timestamp with time zone", 1184},
+    {"interval", 1186},
+    {"interval", 1186},
+    {"interval", 1186},
+    {"tid", 27},
+    {"oid", 26},
+    {"bytea", 17},
+    {"bytea", 17},
+}};
+
+template <typename Integer>
+Integer NetworkOrder(Integer number) {
+  if constexpr (std::endian::native == std::endian::big || sizeof(Integer) == 1) {
+    return number;
+  } else if constexpr (sizeof(Integer) == 2) {
+    return static_cast<Integer>(__builtin_bswap16(static_cast<uint16_t>(number)));
+  } else if constexpr (sizeof(Integer) == 4) {
+    return static_cast<Integer>(__builtin_bswap32(static_cast<uint32_t>(number)));
+  } else {
+    return static_cast<Integer>(__builtin_bswap64(static_cast<uint64_t>(number)));
+  }
+}
+
+template <typename Integer>
+char* PutBig(char* out, int64_t number) {
+  const Integer swapped = NetworkOrder(static_cast<Integer>(number));
+  std::memcpy(out, &swapped, sizeof swapped);
+  return out + sizeof swapped;
+}
+
+template <typename Integer>
+Integer GetBig(std::string_view bytes, size_t offset = 0) {
+  Integer number;
+  std::memcpy(&number, bytes.data() + offset, sizeof number);
+  return NetworkOrder(number);
+}
+
+template <typename Integer>
+char* PutSized(char* out, int64_t number) {
+  return PutBig<Integer>(PutBig<int32_t>(out, sizeof(Integer)), number);
+}
+
+// A numeric is groups of four digits, counted from the point.
+char* PutNumeric(char* out, Decimal number) {
+  const int fraction_groups = (number.scale + 3) >> 2;
+  const int padding = (fraction_groups * 4) - number.scale;
+  std::array<uint16_t, 12> groups;  // the lowest first
+  int count = 0;
+  Int128 wide = Magnitude(number.digits);
+  constexpr Int128 kRoomForPadding = Int128{1} << 53;
+  if (wide < kRoomForPadding) {
+    wide *= static_cast<int64_t>(PowerOfTen(padding));
+  } else {
+    groups[count++] = static_cast<uint16_t>(wide % PowerOfTen(4 - padding) * PowerOfTen(padding));
+    wide /= PowerOfTen(4 - padding);
+    for (; !FitsInt64(wide); wide /= kNumericBase)
+      groups[count++] = static_cast<uint16_t>(wide % kNumericBase);
+  }
+  for (auto rest = static_cast<uint64_t>(wide); rest != 0; rest /= kNumericBase) {
+    groups[count++] = static_cast<uint16_t>(rest % kNumericBase);
+  }
+  out = PutBig<int32_t>(out, 8 + (2 * count));
+  out = PutBig<int16_t>(out, count);
+  out = PutBig<int16_t>(out, count - fraction_groups - 1);
+  out = PutBig<uint16_t>(out, number.digits < 0 ? kNumericNegative : 0);
+  out = PutBig<int16_t>(out, std::max(number.scale, 0));
+  while (count > 0) out = PutBig<uint16_t>(out, groups[--count]);
+  return out;
+}
+
+// Digits beyond the 38th are dropped.
+Decimal GetNumeric(std::string_view bytes) {
+  const auto sign = GetBig<uint16_t>(bytes, 4);
+  if (sign != 0 && sign != kNumericNegative) {
+    throw SevereError("a numeric column of the table holds NaN or infinity, which Teradata's numbers lack");
+  }
+  Decimal number{0, -4 * (GetBig<int16_t>(bytes, 2) + 1)};
+  for (size_t offset = 8; offset < bytes.size(); offset += 2) {
+    const int room = number.digits < PowerOfTen(34) ? 4 : kMaxDecimalDigits - CountDigits(number.digits);
+    int group = GetBig<uint16_t>(bytes, offset);
+    if (room < 4) group /= static_cast<int>(PowerOfTen(4 - room));
+    number.digits = (number.digits * PowerOfTen(room)) + group;
+    number.scale += room;
+  }
+  if (sign != 0) number.digits = -number.digits;
+  return number;
+}
+
+// The extremes stand for infinity on both sides.
+int64_t ShiftEpoch(int64_t micros, int64_t shift) {
+  const bool infinite =
+      micros == std::numeric_limits<int64_t>::max() || micros == std::numeric_limits<int64_t>::min();
+  return infinite ? micros : micros + shift;
+}
+
+char* PutInterval(char* out, int64_t months, int64_t days, int64_t micros) {
+  return PutBig<int32_t>(PutBig<int32_t>(PutBig<int64_t>(PutBig<int32_t>(out, 16), micros), days), months);
+}
+
+char* PutUncommon(char* out, WireForm form, Value value) {
+  switch (form) {
+    case WireForm::kFloat4:
+      return PutSized<int32_t>(out, std::bit_cast<int32_t>(static_cast<float>(value.floating())));
+    case WireForm::kNumber:
+      return PutNumeric(out, UnpackNumber(value));
+    case WireForm::kTimeTz: {
+      const int64_t local = FloorModulo(value.first() + (value.second() * kMicrosPerMinute), kMicrosPerDay);
+      return PutBig<int32_t>(PutBig<int64_t>(PutBig<int32_t>(out, 12), local), value.second() * -60);
+    }
+    case WireForm::kMonths:
+      return PutInterval(out, value.int64(), 0, 0);
+    case WireForm::kDays:
+      return PutInterval(out, 0, value.int64() / kMicrosPerDay, value.int64() % kMicrosPerDay);
+    case WireForm::kMicros:
+      return PutInterval(out, 0, 0, value.int64());
+    case WireForm::kTid:
+      return PutBig<uint16_t>(PutBig<uint32_t>(PutBig<int32_t>(out, 6), value.first() >> 16), value.first());
+    case WireForm::kTableOid:
+      return PutSized<uint32_t>(out, value.second());
+    default:
+      LS_CHECK(form == WireForm::kDigest);
+      return PutBig<int64_t>(PutBig<int64_t>(PutBig<int32_t>(out, 16), value.first()), value.second());
+  }
+}
+
+size_t WireTextBytes(const WireField& field, Value value) {
+  return field.is_text() && !value.is_null() ? value.text().size() : 0;
+}
+
+// A length and the bytes.
+[[gnu::always_inline]] inline char* PutField(char* out, const WireField& field, Value value) {
+  if (value.is_null()) return PutBig<int32_t>(out, -1);
+  switch (field.form) {
+    case WireForm::kBool:
+      return PutSized<int8_t>(out, value.int64());
+    case WireForm::kInt2:
+      return PutSized<int16_t>(out, value.int64());
+    case WireForm::kInt4:
+      return PutSized<int32_t>(out, value.int64());
+    case WireForm::kInt8:
+    case WireForm::kFloat8:
+    case WireForm::kTime:
+      return PutSized<int64_t>(out, value.int64());
+    case WireForm::kDecimal:
+      return PutNumeric(out, {value.integer(), field.scale});
+    case WireForm::kPaddedText:
+    case WireForm::kText:
+    case WireForm::kBytes:
+      return std::ranges::copy(value.text(), PutBig<int32_t>(out, value.second())).out;
+    case WireForm::kDate:
+      return PutSized<int32_t>(out, value.int64() - kPostgresEpochDay);
+    case WireForm::kTimestamp:
+    case WireForm::kTimestampTz:
+      return PutSized<int64_t>(out, ShiftEpoch(value.int64(), -kPostgresEpochMicros));
+    default:
+      return PutUncommon(out, field.form, value);
+  }
+}
+
+// "timestamp(3) with time zone" without its "(3)".
+std::string WithoutModifier(std::string type) {
+  const size_t open = type.find('(');
+  if (open != std::string::npos) type.erase(open, type.find(')', open) - open + 1);
+  return type;
+}
+
+WireForm FormOfColumn(const Type& type, const std::string& engine_type) {
+  if (type.IsInteger()) {
+    if (engine_type == "smallint") return WireForm::kInt2;
+    return engine_type == "integer" ? WireForm::kInt4 : WireForm::kInt8;
+  }
+  if (type.IsBytes()) return WireForm::kBytes;
+  switch (type.kind) {
+    case TypeKind::kBoolean:
+      return WireForm::kBool;
+    case TypeKind::kDecimal:
+      return WireForm::kDecimal;
+    case TypeKind::kNumber:
+      return WireForm::kNumber;
+    case TypeKind::kFloat:
+      return engine_type == "real" ? WireForm::kFloat4 : WireForm::kFloat8;
+    case TypeKind::kDate:
+      return WireForm::kDate;
+    case TypeKind::kTime:
+      return WireForm::kTime;
+    case TypeKind::kTimeTz:
+      return WireForm::kTimeTz;
+    case TypeKind::kTimestamp:
+      return WireForm::kTimestamp;
+    case TypeKind::kTimestampTz:
+      return WireForm::kTimestampTz;
+    case TypeKind::kInterval:
+      if (type.CountsMonths()) return WireForm::kMonths;
+      return type.first_unit == IntervalUnit::kDay ? WireForm::kDays : WireForm::kMicros;
+    default:
+      return engine_type == "character" || engine_type == "bpchar" ? WireForm::kPaddedText : WireForm::kText;
+  }
+}
+
+Value RequireInRange(std::optional<Value> number) {
+  if (!number)
+    throw SevereError("a numeric column of the table holds a number too large for Teradata's types");
+  return *number;
+}
+
+}  // namespace
+
+WireField WireField::For(const Column& column) {
+  const std::string engine_type = WithoutModifier(column.engine_type);
+  WireField field{FormOfColumn(column.type, engine_type), column.type.scale,
+                  column.type.kind == TypeKind::kChar};
+  const bool reads_text =
+      engine_type == "character varying" || engine_type == "json" || column.type.kind == TypeKind::kEnum;
+  field.native = engine_type == field.sql_type() || field.form == WireForm::kPaddedText ||
+                 (field.form == WireForm::kText && reads_text);
+  return field;
+}
+
+const char* WireField::sql_type() const { return kWireTypes[static_cast<size_t>(form)].name; }
+
+Oid WireField::oid() const { return kWireTypes[static_cast<size_t>(form)].oid; }
+
+Value WireField::Decode(std::string_view bytes) const {
+  switch (form) {
+    case WireForm::kBool:
+      return Value::Integer(GetBig<int8_t>(bytes));
+    case WireForm::kInt2:
+      return Value::Integer(GetBig<int16_t>(bytes));
+    case WireForm::kInt4:
+      return Value::Integer(GetBig<int32_t>(bytes));
+    case WireForm::kInt8:
+    case WireForm::kTime:
+      return Value::Integer(GetBig<int64_t>(bytes));
+    case WireForm::kFloat4:
+      return Value::Float(std::bit_cast<float>(GetBig<int32_t>(bytes)));
+    case WireForm::kFloat8:
+      return Value::Float(std::bit_cast<double>(GetBig<int64_t>(bytes)));
+    case WireForm::kDecimal: {
+      const auto digits = Rescale(GetNumeric(bytes), scale, Rounding::kHalfAway);
+      return RequireInRange(digits ? std::optional(Value::Integer(*digits)) : std::nullopt);
+    }
+    case WireForm::kNumber:
+      return RequireInRange(PackNumber(GetNumeric(bytes)));
+    case WireForm::kDate:
+      return Value::Integer(GetBig<int32_t>(bytes) + kPostgresEpochDay);
+    case WireForm::kTimeTz: {
+      const int64_t west = GetBig<int32_t>(bytes, 8);
+      return Value::Pair(FloorModulo(GetBig<int64_t>(bytes) + (west * kMicrosPerSecond), kMicrosPerDay),
+                         west / -60);
+    }
+    case WireForm::kTimestamp:
+      return Value::Integer(ShiftEpoch(GetBig<int64_t>(bytes), kPostgresEpochMicros));
+    case WireForm::kTimestampTz:
+      return Value::Pair(ShiftEpoch(GetBig<int64_t>(bytes), kPostgresEpochMicros), 0);
+    case WireForm::kMonths:
+      return Value::Integer(GetBig<int32_t>(bytes, 12));
+    case WireForm::kDays:
+    case WireForm::kMicros: {
+      const Int128 days = (Int128{GetBig<int32_t>(bytes, 12)} * 30) + GetBig<int32_t>(bytes, 8);
+      return Value::Integer((days * kMicrosPerDay) + GetBig<int64_t>(bytes));
+    }
+    case WireForm::kAddress:
+      return Value::Pair((int64_t{GetBig<uint32_t>(bytes)} << 16) | GetBig<uint16_t>(bytes, 4),
+                         GetBig<uint32_t>(bytes, 6));
+    case WireForm::kDigest:
+      return Value::Pair(GetBig<int64_t>(bytes), GetBig<int64_t>(bytes, 8));
+    default:
+      return Value::Text(trims ? bytes.substr(0, bytes.find_last_not_of(' ') + 1) : bytes);
+  }
+}
+
+void WireBuffer::BeginCopy() {
+  using std::string_view_literals::operator""sv;
+  Add("PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0"sv);
+}
+
+size_t WireBuffer::AddCopyRows(std::span<const WireField> fields, const Batch& batch, size_t first,
+                               size_t enough) {
+  std::vector<size_t> text_columns;
+  for (size_t index = 0; index < fields.size(); ++index) {
+    if (fields[index].is_text()) text_columns.push_back(index);
+  }
+  size_t row = first;
+  for (; row < batch.rows() && size_ < enough; ++row) {
+    size_t longest = 2 + (fields.size() * kLongestFixedField);
+    for (const size_t index : text_columns) longest += WireTextBytes(fields[index], batch.at(row, index));
+    char* out = PutBig<int16_t>(Reserve(longest), static_cast<int64_t>(fields.size()));
+    for (size_t index = 0; index < fields.size(); ++index)
+      out = PutField(out, fields[index], batch.at(row, index));
+    size_ = static_cast<size_t>(out - bytes_.get());
+  }
+  return row;
+}
+
+void WireBuffer::EndCopy() { Add("\377\377"); }
+
+void WireBuffer::BeginArray(const WireField& field) {
+  Clear();
+  elements_ = 0;
+  // Dimensions, whether it may hold NULLs, the element type, the count and the first subscript.
+  const std::array<int64_t, 5> header = {1, 1, field.oid(), 0, 1};
+  char* out = Reserve(header.size() * 4);
+  for (const int64_t word : header) out = PutBig<uint32_t>(out, word);
+  size_ = header.size() * 4;
+}
+
+void WireBuffer::AddElement(const WireField& field, Value value) {
+  const char* end = PutField(Reserve(kLongestFixedField + WireTextBytes(field, value)), field, value);
+  size_ = static_cast<size_t>(end - bytes_.get());
+  PutBig<int32_t>(bytes_.get() + kArrayCountOffset, ++elements_);
+}
+
+void WireBuffer::Grow(size_t more) {
+  capacity_ = std::max(capacity_ * 2, size_ + more);
+  auto larger = std::make_unique_for_overwrite<char[]>(capacity_);
+  std::ranges::copy(bytes(), larger.get());
+  bytes_ = std::move(larger);
+}
+
+void WireBuffer::Add(std::string_view bytes) {
+  std::ranges::copy(bytes, Reserve(bytes.size()));
+  size_ += bytes.size();
+}
+
+}  // namespace longshore::engine

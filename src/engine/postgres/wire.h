@@ -1,0 +1,92 @@
+#pragma once
+
+#include <libpq-fe.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "value/batch.h"
+#include "value/table.h"
+#include "value/value.h"
+
+// PostgreSQL's binary forms, as COPY, array parameters and results use them.
+namespace longshore::engine {
+
+enum class WireForm : uint8_t {
+  kBool,
+  kInt2,
+  kInt4,
+  kInt8,
+  kFloat4,
+  kFloat8,
+  kDecimal,
+  kNumber,
+  kPaddedText,
+  kText,
+  kBytes,
+  kDate,
+  kTime,
+  kTimeTz,
+  kTimestamp,
+  kTimestampTz,
+  kMonths,
+  kDays,
+  kMicros,
+  kTid,       // Value::first()
+  kTableOid,  // Value::second()
+  kAddress,   // in results only: the two of them, one after the other
+  kDigest,    // 16 bytes as a pair
+};
+
+// How the values of one column travel.
+struct WireField {
+  WireForm form = WireForm::kText;
+  int scale = 0;
+  bool trims = false;   // a CHAR, whose Values lack their trailing blanks
+  bool native = false;  // the column reads these bytes as they are, so COPY can carry them
+
+  static WireField For(const Column& column);
+
+  [[nodiscard]] bool is_text() const { return form >= WireForm::kPaddedText && form <= WireForm::kBytes; }
+  [[nodiscard]] const char* sql_type() const;
+  [[nodiscard]] Oid oid() const;
+
+  // Text points into `bytes`.
+  [[nodiscard]] Value Decode(std::string_view bytes) const;
+};
+
+// Bytes on their way to the server.
+class WireBuffer {
+ public:
+  [[nodiscard]] std::string_view bytes() const { return {bytes_.get(), size_}; }
+  void Clear() { size_ = 0; }
+
+  void BeginCopy();
+  // Adds rows from `first` on until it holds `enough` bytes. Returns the first row left out.
+  size_t AddCopyRows(std::span<const WireField> fields, const Batch& batch, size_t first, size_t enough);
+  void EndCopy();
+
+  // Clears the buffer and starts an array that is complete after every AddElement.
+  void BeginArray(const WireField& field);
+  void AddElement(const WireField& field, Value value);
+
+ private:
+  // The end of the bytes, with room for `more`.
+  char* Reserve(size_t more) {
+    if (capacity_ - size_ < more) Grow(more);
+    return bytes_.get() + size_;
+  }
+  void Grow(size_t more);
+  void Add(std::string_view bytes);
+
+  std::unique_ptr<char[]> bytes_;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
+  int32_t elements_ = 0;
+};
+
+}  // namespace longshore::engine
