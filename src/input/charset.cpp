@@ -172,6 +172,11 @@ std::string_view Charset::ToUtf8(std::string_view bytes, Arena& arena) const {
   return {start, out};
 }
 
+std::string_view Charset::GraphicToUtf8(std::string_view bytes, Arena& arena) const {
+  if (kind_ != Kind::kShifted) return ToUtf8(bytes, arena);
+  return ToUtf8(kShiftOut + std::string(bytes) + kShiftIn, arena);
+}
+
 size_t Charset::ConvertWithIcu(std::string_view bytes, char* out) const {
   if (utf16_.size() < (bytes.size() + 1) * 2) utf16_.resize((bytes.size() + 1) * 2);
   UErrorCode status = U_ZERO_ERROR;

@@ -50,6 +50,9 @@ class Charset {
   // Points into `bytes` or the arena. What is not valid in this set is not valid UTF-8 in the result.
   std::string_view ToUtf8(std::string_view bytes, Arena& arena) const;
 
+  // The same for a GRAPHIC field, whose double bytes come without a shift.
+  std::string_view GraphicToUtf8(std::string_view bytes, Arena& arena) const;
+
   // For delimiters and the like. Empty if the set lacks a character.
   [[nodiscard]] std::optional<std::string> FromUtf8(std::string_view text) const;
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "input/charset.h"
 #include "input/files.h"
+#include "input/framer.h"
 #include "sql/ast.h"
 
 namespace longshore::input {
@@ -36,6 +37,9 @@ void CheckStoredType(const script::Field& field, Framing framing) {
                        fmt::format("{} is {}, but the fields of VARTEXT must be VARCHAR or VARBYTE; "
                                    "the text is converted to its column's type",
                                    field.name, TypeName(type)));
+  }
+  if ((type.kind == TypeKind::kChar || type.kind == TypeKind::kByte) && type.length == 0) {
+    throw sql::ErrorAt(field.place, fmt::format("the field {} needs a length of at least 1", field.name));
   }
   if (type.kind <= TypeKind::kDate || type.kind == TypeKind::kPeriod) return;
   throw sql::ErrorAt(field.place, fmt::format("a record cannot hold {} as {}; declare the field as CHAR(n)",
@@ -116,7 +120,8 @@ void CheckMarks(const InputSpec& spec, const Charset& charset) {
   }
   if (spec.continue_if && format.framing == Framing::kUnformatted &&
       spec.platform != Platform::kMainframeRdw) {
-    throw refuse("CONTINUEIF needs records that have ends of their own, and UNFORMAT's have none");
+    throw refuse(
+        "CONTINUEIF needs records that have ends of their own, which UNFORMAT and fixed records lack");
   }
   if (format.framing != Framing::kVarText) return;
   for (const std::string& mark : {format.delimiter, format.open_quote, format.close_quote, format.pad}) {

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Parts of messages about bad input.
+namespace longshore::input {
+
+struct InputSpec;
+struct TextRules;
+
+// "skip it with FROM 2", in the utility's own words.
+std::string_view HowToSkipHeader(const InputSpec& spec);
+
+// How to name another character set.
+std::string_view HowToNameCharset();
+
+// The likely cause if `record` is no text in its character set, else nothing.
+std::string CharsetAdvice(std::string_view record, const TextRules& rules);
+
+// The likely cause if `record` seems to have another delimiter, else nothing.
+std::string DelimiterAdvice(std::string_view record, const InputSpec& spec, const TextRules& rules);
+
+}  // namespace longshore::input

@@ -1,0 +1,151 @@
+#include "input/delimited_scanner.h"
+
+#include <algorithm>
+
+namespace longshore::input {
+
+size_t DelimitedScanner::Scan(std::string_view text, bool at_end, bool has_lines) {
+  text_ = text;
+  at_end_ = at_end;
+  has_lines_ = has_lines;
+  items_.clear();
+  fault_ = QuoteFault::kNone;
+  size_t first_unquoted = SIZE_MAX;
+  Cursor cursor;
+  if (!FindLine(cursor)) return 0;
+  for (;; cursor.at += rules_.delimiter.size()) {
+    const size_t first = rules_.trim_leading ? SkipPads(cursor) : cursor.at;
+    if (!rules_.open_quote.empty() && IsAt(first, rules_.open_quote)) {
+      cursor.at = first + rules_.open_quote.size();
+      const Quoted outcome = ReadQuoted(cursor);
+      if (outcome == Quoted::kNeedsMore) return 0;
+      if (outcome != Quoted::kRead) {
+        fault_ = outcome == Quoted::kUnclosed ? QuoteFault::kUnclosed : QuoteFault::kTextAfterQuote;
+        break;
+      }
+    } else {
+      const std::string_view rest = text_.substr(cursor.at, cursor.content_end - cursor.at);
+      const size_t size = rules_.Find(rest, rules_.delimiter);
+      items_.push_back({rules_.Trimmed(rest.substr(0, size))});
+      cursor.at += size;
+      if (rules_.must_quote && !items_.back().text.empty() && first_unquoted > items_.size()) {
+        first_unquoted = items_.size() - 1;
+      }
+    }
+    if (cursor.at == cursor.content_end) break;
+  }
+  if (first_unquoted < items_.size() && !IsBlank()) {
+    items_.resize(first_unquoted);
+    fault_ = QuoteFault::kUnquoted;
+  }
+  return cursor.line_end;
+}
+
+bool DelimitedScanner::FindLine(Cursor& cursor) const {
+  const std::string_view rest = text_.substr(cursor.at);
+  const size_t size = has_lines_ ? rules_.FindNewline(rest) : rest.size();
+  if (size == rest.size() && !at_end_) return false;
+  cursor.content_end = cursor.at + (has_lines_ ? rules_.WithoutReturn(rest.substr(0, size)).size() : size);
+  cursor.line_end = std::min(text_.size(), cursor.at + size + rules_.newline.size());
+  return true;
+}
+
+size_t DelimitedScanner::SkipPads(const Cursor& cursor) const {
+  size_t at = cursor.at;
+  while (at < cursor.content_end && IsAt(at, rules_.pad) && !IsAt(at, rules_.delimiter))
+    at += rules_.pad.size();
+  return at;
+}
+
+// Spreadsheets write "C:\dir\" and other programs "a \"b\"". A backslash is data unless the field can only be
+// read by taking it as an escape.
+DelimitedScanner::Quoted DelimitedScanner::ReadQuoted(Cursor& cursor) {
+  Item item;
+  Quoted outcome = TryQuoted(cursor, rules_.backslashes_first, item);
+  const std::string_view line = text_.substr(cursor.at, cursor.content_end - cursor.at);
+  if (outcome != Quoted::kRead && outcome != Quoted::kNeedsMore && !rules_.backslash.empty() &&
+      rules_.Find(line, rules_.backslash) < line.size()) {
+    const Quoted second = TryQuoted(cursor, !rules_.backslashes_first, item);
+    if (second == Quoted::kRead || second == Quoted::kNeedsMore) outcome = second;
+  }
+  if (outcome == Quoted::kRead) items_.push_back(item);
+  return outcome;
+}
+
+// Moves the cursor only if it succeeds.
+DelimitedScanner::Quoted DelimitedScanner::TryQuoted(Cursor& cursor, bool backslashes, Item& item) const {
+  item.escapes = Escapes::kNone;
+  const size_t close = FindClose(cursor.at, backslashes, item.escapes);
+  if (close == text_.size()) return at_end_ ? Quoted::kUnclosed : Quoted::kNeedsMore;
+  Cursor after = cursor;
+  after.at = close + rules_.close_quote.size();
+  const bool spans_lines = after.at > cursor.content_end;
+  if (spans_lines && !FindLine(after)) return Quoted::kNeedsMore;
+  if (rules_.trim_trailing) after.at = SkipPads(after);
+  if (after.at != after.content_end && !IsAt(after.at, rules_.delimiter)) {
+    return spans_lines ? Quoted::kUnclosed : Quoted::kTextAfter;
+  }
+  item.text = text_.substr(cursor.at, close - cursor.at);
+  cursor = after;
+  return Quoted::kRead;
+}
+
+size_t DelimitedScanner::FindClose(size_t at, bool backslashes, Escapes& escapes) const {
+  const std::string_view close = rules_.close_quote;
+  size_t quote = at + rules_.Find(text_.substr(at), close);
+  while (quote < text_.size()) {
+    const size_t slash =
+        backslashes ? at + rules_.Find(text_.substr(at, quote - at), rules_.backslash) : quote;
+    if (slash < quote) {
+      at = slash + rules_.backslash.size();
+      if (at == quote) {
+        at += close.size();
+      } else if (IsAt(at, rules_.backslash)) {
+        at += rules_.backslash.size();
+      }
+    } else if (IsAt(quote + close.size(), close)) {
+      at = quote + (2 * close.size());
+    } else {
+      break;
+    }
+    escapes = backslashes ? Escapes::kBackslashed : Escapes::kDoubled;
+    if (at > quote) quote = at + rules_.Find(text_.substr(at), close);
+  }
+  return quote;
+}
+
+size_t DelimitedScanner::counted_items() const {
+  return items_.size() - (items_.size() > 1 && items_.back().text.empty() ? 1 : 0);
+}
+
+bool DelimitedScanner::IsBlank() const {
+  if (fault_ != QuoteFault::kNone || items_.size() != 1) return false;
+  std::string_view text = items_[0].text;
+  while (text.starts_with(rules_.blank)) text.remove_prefix(rules_.blank.size());
+  return text.empty();
+}
+
+std::string_view DelimitedScanner::Unescape(const Item& item, Arena& arena) const {
+  if (item.escapes == Escapes::kNone) return item.text;
+  const std::string_view close = rules_.close_quote;
+  const std::string_view backslash = rules_.backslash;
+  char* const start = arena.Allocate(item.text.size());
+  char* out = start;
+  for (std::string_view rest = item.text; !rest.empty();) {
+    size_t skipped = 0;
+    size_t kept = std::min(rest.size(), rules_.charset.Step(rest.data(), rest.data() + rest.size()));
+    if (rest.starts_with(close)) {
+      skipped = kept = close.size();
+    } else if (item.escapes == Escapes::kBackslashed && rest.starts_with(backslash)) {
+      const std::string_view next = rest.substr(backslash.size());
+      if (next.starts_with(close) || next.starts_with(backslash)) skipped = backslash.size();
+      if (next.starts_with(close)) kept = close.size();
+    }
+    const std::string_view part = rest.substr(skipped, kept);
+    out = std::copy(part.begin(), part.end(), out);
+    rest.remove_prefix(skipped + part.size());
+  }
+  return {start, out};
+}
+
+}  // namespace longshore::input

@@ -1,0 +1,244 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "input/advice.h"
+#include "input/delimited_scanner.h"
+#include "input/framer.h"
+#include "input/spec.h"
+#include "input/splitter.h"
+#include "value/codes.h"
+
+namespace longshore::input {
+namespace {
+
+// VARTEXT. Regular lines are split through a SIMD index; any other goes to the DelimitedScanner.
+class DelimitedSplitter : public Splitter {
+ public:
+  DelimitedSplitter(const InputSpec& spec, const FileTraits& traits, const TextRules& rules)
+      : spec_(spec), traits_(traits), rules_(rules), scanner_(rules) {
+    if (spec.continue_if || BoundaryOf(spec) != Boundary::kLine) framer_ = MakeFramer(spec, traits, rules);
+    for (size_t column = 0; column < spec.fields.size(); ++column) {
+      if (spec.fields[column].derivation) continue;
+      const Type& type = spec.fields[column].stored;
+      const size_t bytes = static_cast<size_t>(type.length) * (type.graphic ? 3 : traits.scale);
+      targets_.push_back({.column = column, .most_bytes = bytes == 0 ? SIZE_MAX : bytes});
+    }
+    most_items_ = spec.teradata ? SIZE_MAX : std::max(targets_.size(), traits.first_items);
+  }
+
+  void Split(Draft& draft) override {
+    for (Target& target : targets_) target.values = &draft.batch->fields.at(0, target.column);
+    const char* const start = draft.rest.data();
+    while (!draft.done()) {
+      if (framer_) {
+        const Frame frame = framer_->Next(draft.rest, true);
+        scanner_.ScanBody(draft.batch->fields.arena().CopyText(frame.body).text());
+        TakeScanned(draft, frame.size);
+      } else if (!SplitIndexed(draft)) {
+        TakeScanned(draft, scanner_.ScanLine(draft.rest, true));
+      }
+    }
+    FindSuspects({start, draft.rest.data()}, draft);
+  }
+
+ private:
+  struct Target {
+    size_t column = 0;
+    size_t most_bytes = 0;
+    Value* values = nullptr;
+  };
+
+  // False if the next record is not one for the index.
+  bool SplitIndexed(Draft& draft) {
+    const std::string_view text = rules_.Scannable(draft.rest.substr(0, window_bytes_));
+    if (text.empty()) return false;
+    IndexLines(text, rules_.marks, index_);
+    const size_t lines = std::min(index_.lines, draft.room());
+    if (lines == 0) {
+      window_bytes_ = LineIndex::kMostBytes;
+      return false;
+    }
+    index_.doubled_quotes.push_back(UINT32_MAX);
+    if (rules_.marks.quote || rules_.trim_leading || rules_.trim_trailing) {
+      TakeIndexed<true>(text, lines, draft);
+    } else {
+      TakeIndexed<false>(text, lines, draft);
+    }
+    // Lines that are indexed but do not fit the batch are wasted work.
+    const size_t line_bytes = (static_cast<size_t>(draft.rest.data() - text.data()) / lines) + 1;
+    window_bytes_ = line_bytes * ((draft.room() == 0 ? Batch::kMaxRows : draft.room()) + 8);
+    window_bytes_ = std::min(window_bytes_, LineIndex::kMostBytes);
+    return true;
+  }
+
+  template <bool kDressed>
+  void TakeIndexed(std::string_view text, size_t lines, Draft& draft) {
+    const uint32_t* const separators = index_.separators.get();
+    doubled_ = index_.doubled_quotes.data();
+    size_t first = 0;
+    size_t start = 0;
+    for (size_t line = 0; line < lines; ++line) {
+      const size_t next = index_.line_ends[line];
+      const size_t newline = separators[next - 1];
+      const size_t end = newline - (newline > start && text[newline - 1] == '\r' ? 1 : 0);
+      const size_t count = next - first;
+      const bool closed = count > 1 && separators[next - 2] + rules_.delimiter.size() == end;
+      index_.separators[next - 1] = static_cast<uint32_t>(end);
+      const size_t size = newline + 1 - start;
+      if (count >= targets_.size() && count - (closed ? 1 : 0) <= most_items_ &&
+          SetRow<kDressed>(text.data(), start, separators + first, draft)) {
+        draft.Accept(size);
+      } else {
+        scanner_.ScanLine(text.substr(start, size), true);
+        TakeScanned(draft, size);
+      }
+      first = next;
+      start = newline + 1;
+    }
+  }
+
+  // False if something is wrong with the record. kDressed is for QUOTE and TRIM.
+  template <bool kDressed>
+  bool SetRow(const char* text, size_t start, const uint32_t* ends, Draft& draft) {
+    const size_t row = draft.row();
+    const size_t gap = rules_.delimiter.size();
+    const int quote = rules_.marks.quote ? static_cast<uint8_t>(*rules_.marks.quote) : -1;
+    const bool trims = rules_.trim_leading || rules_.trim_trailing;
+    for (const Target& target : targets_) {
+      const size_t end = *ends++;
+      std::string_view item(text + start, end - start);
+      if constexpr (kDressed) {
+        if (static_cast<uint8_t>(text[start]) == quote) {
+          item = {text + start + 1, end - start - 2};
+          if (*doubled_ < end) [[unlikely]]
+            item = Undoubled(item, start, end, draft);
+        } else if (rules_.must_quote && !item.empty()) {
+          return false;
+        } else if (trims) {
+          item = rules_.Trimmed(item);
+        }
+      }
+      if (item.size() > target.most_bytes) [[unlikely]]
+        return false;
+      target.values[row] = TextOrNull(item);
+      start = end + gap;
+    }
+    return true;
+  }
+
+  // No branch can predict which fields are empty.
+  static Value TextOrNull(std::string_view item) {
+    const int64_t empty = -static_cast<int64_t>(item.empty());
+    const Value text = Value::Text(item);
+    return Value::Pair(text.first() & ~empty, text.second() | (empty & Value::Null().second()));
+  }
+
+  std::string_view Undoubled(std::string_view item, size_t start, size_t end, Draft& draft) {
+    while (*doubled_ < start) ++doubled_;
+    return *doubled_ < end ? scanner_.Unescape({item, Escapes::kDoubled}, draft.batch->fields.arena()) : item;
+  }
+
+  void TakeScanned(Draft& draft, size_t size) {
+    const std::vector<Item>& items = scanner_.items();
+    if (targets_.size() > 1 && scanner_.IsBlank()) return draft.SkipBlank(size);
+    const auto stop = [&](size_t item, const std::string& what, const std::string& otherwise) {
+      const std::string& field = spec_.fields[targets_[std::min(item, targets_.size() - 1)].column].name;
+      draft.Refuse(size, {.code = code::kRecordLength,
+                          .field = field,
+                          .reason = fmt::format("{}; {}", what, LikelyCause(draft, size, otherwise)),
+                          .unsplittable = true});
+    };
+    if (scanner_.fault() != QuoteFault::kNone) {
+      const auto [what, advice] = DescribeQuoteFault();
+      return stop(items.size(), fmt::format("field {} {}", items.size() + 1, what), advice);
+    }
+    if (items.size() < targets_.size()) {
+      return stop(items.size(),
+                  fmt::format("the record has too few fields: {} where the layout has {}", items.size(),
+                              targets_.size()),
+                  "look for a missing delimiter, a line break in a value, or a title or trailer line");
+    }
+    if (scanner_.counted_items() > most_items_) return RefuseSurplus(draft, size);
+    for (size_t index = 0; index < targets_.size(); ++index) {
+      const Target& target = targets_[index];
+      const std::string_view item = scanner_.Unescape(items[index], draft.batch->fields.arena());
+      if (item.size() > target.most_bytes) {
+        return stop(index,
+                    fmt::format("field {} is too long: {} bytes where the layout allows {}", index + 1,
+                                item.size(), target.most_bytes),
+                    "widen the field, whose length counts bytes, not characters");
+      }
+      target.values[draft.row()] = TextOrNull(item);
+    }
+    draft.Accept(size);
+  }
+
+  [[nodiscard]] std::pair<const char*, const char*> DescribeQuoteFault() const {
+    if (scanner_.fault() == QuoteFault::kUnclosed) {
+      return {"has an unclosed quote", "close it, or drop QUOTE if quotes are data in this file"};
+    }
+    if (scanner_.fault() == QuoteFault::kUnquoted) {
+      return {"is not in quotes", "say QUOTE OPTIONAL if only some fields are"};
+    }
+    return {"has text after its closing quote",
+            "look for an unclosed quote, and double any quote inside a value"};
+  }
+
+  [[nodiscard]] std::string LikelyCause(const Draft& draft, size_t size, const std::string& otherwise) const {
+    const std::string_view record = draft.rest.substr(0, size);
+    std::string cause = framer_ ? "" : CharsetAdvice(record, rules_);
+    if (cause.empty() && scanner_.items().size() < targets_.size())
+      cause = DelimiterAdvice(record, spec_, rules_);
+    if (!cause.empty()) return cause;
+    if (draft.number != traits_.first_record) return otherwise;
+    return fmt::format("if this is a header, {}; else {}", HowToSkipHeader(spec_), otherwise);
+  }
+
+  void RefuseSurplus(Draft& draft, size_t size) const {
+    const bool ignored_quotes =
+        rules_.open_quote.empty() && draft.rest.substr(0, size).find('"') != std::string_view::npos;
+    draft.Refuse(size,
+                 {.code = code::kRecordLength,
+                  .reason = fmt::format("the record has too many fields: {} where the layout has {} and the "
+                                        "first record {}; a value probably holds the delimiter, so {}",
+                                        scanner_.counted_items(), targets_.size(), traits_.first_items,
+                                        ignored_quotes ? "say QUOTE OPTIONAL" : "put it in quotes")});
+  }
+
+  // Fields of valid text are valid, so one pass over the records clears nearly all of them.
+  void FindSuspects(std::string_view text, Draft& draft) const {
+    const auto next_suspect = [&](const char* from) {
+      if (framer_ || !rules_.charset.extends_ascii()) return from;
+      const std::string_view rest(from, text.data() + text.size());
+      return from + (rules_.charset.is_utf8() ? CountValidUtf8(rest) : CountPlainAscii(rest));
+    };
+    const char* suspect = next_suspect(text.data());
+    for (size_t row = 0; row < draft.row() && suspect < text.data() + text.size(); ++row) {
+      const char* const end = draft.batch->bytes[row].data() + draft.batch->bytes[row].size();
+      if (suspect >= end) continue;
+      draft.suspects.push_back(row);
+      suspect = next_suspect(end);
+    }
+  }
+
+  const InputSpec& spec_;
+  const FileTraits& traits_;
+  const TextRules& rules_;
+  DelimitedScanner scanner_;
+  std::unique_ptr<Framer> framer_;  // unless a record is simply a line
+  std::vector<Target> targets_;
+  size_t most_items_ = 0;
+  LineIndex index_;
+  size_t window_bytes_ = LineIndex::kMostBytes;
+  const uint32_t* doubled_ = nullptr;  // the first of the index's that may lie ahead
+};
+
+}  // namespace
+
+std::unique_ptr<Splitter> MakeDelimitedSplitter(const InputSpec& spec, const FileTraits& traits,
+                                                const TextRules& rules) {
+  return std::make_unique<DelimitedSplitter>(spec, traits, rules);
+}
+
+}  // namespace longshore::input

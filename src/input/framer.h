@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string_view>
+
+#include "input/simd.h"
+
+namespace longshore::input {
+
+struct InputSpec;
+struct TextRules;
+struct FileTraits;
+
+inline constexpr size_t kMostRecordBytes = size_t{16} << 20;
+
+// No record can be found from here on. The reader adds the file and the record's number.
+class Unframable : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Frame {
+  size_t size = 0;        // with its framing; 0 if the text holds no whole record
+  std::string_view body;  // in the text, or for joined records in the framer until its next call
+};
+
+// Finds where records end. A text starts at a record's first byte; `at_end` says that its file ends with it.
+class Framer {
+ public:
+  virtual ~Framer() = default;
+
+  // For a text that is not empty. With `at_end`, it finds a record or throws Unframable.
+  virtual Frame Next(std::string_view text, bool at_end) = 0;
+
+  // Up to `most` records. It throws Unframable only about the first.
+  Cut CutRecords(std::string_view text, bool at_end, uint64_t most);
+
+ private:
+  // As many as can be found without Next, perhaps none.
+  virtual Cut CutQuickly(std::string_view /*text*/, uint64_t /*most*/) { return {}; }
+};
+
+enum class Boundary : uint8_t { kLine, kLength, kLengthAndNewline, kLayout, kDescriptorWord };
+
+// What marks the records in this input's chunks.
+Boundary BoundaryOf(const InputSpec& spec);
+
+// Its arguments must outlive it.
+std::unique_ptr<Framer> MakeFramer(const InputSpec& spec, const FileTraits& traits, const TextRules& rules);
+
+}  // namespace longshore::input

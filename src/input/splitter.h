@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "input/decoder.h"
+#include "input/text_rules.h"
+
+namespace longshore::input {
+
+// A binary value that is none. It costs the record unless NULLIF disowns it.
+struct FieldFault {
+  size_t row = 0;
+  size_t column = 0;
+  Fault fault;
+};
+
+// A batch as it is split: text is still in the file's character set, and NULLIF has not run.
+struct Draft {
+  std::string_view rest;  // of the chunk
+  uint64_t number = 1;    // of the next record
+  RecordBatch* batch = nullptr;
+  std::vector<size_t> suspects;  // rows whose text may need converting, or be invalid
+  std::vector<FieldFault> faults;
+
+  [[nodiscard]] size_t row() const { return batch->numbers.size(); }
+  [[nodiscard]] size_t room() const { return Batch::kMaxRows - row() - batch->bad.size(); }
+  [[nodiscard]] bool done() const { return rest.empty() || room() == 0; }
+
+  // Each of these three ends the next record, of `size` bytes.
+  void Accept(size_t size) {
+    batch->numbers.push_back(number);
+    batch->bytes.push_back(rest.substr(0, size));
+    Pass(size);
+  }
+
+  void Refuse(size_t size, BadRecord bad) {
+    bad.number = number;
+    bad.bytes = rest.substr(0, size);
+    batch->bad.push_back(std::move(bad));
+    Pass(size);
+  }
+
+  void SkipBlank(size_t size) {
+    ++batch->blank_lines;
+    Pass(size);
+  }
+
+ private:
+  void Pass(size_t size) {
+    rest.remove_prefix(size);
+    ++number;
+  }
+};
+
+// Splits the records of one format into fields.
+class Splitter {
+ public:
+  virtual ~Splitter() = default;
+
+  // Until the draft is done.
+  virtual void Split(Draft& draft) = 0;
+};
+
+// Their arguments must outlive them.
+std::unique_ptr<Splitter> MakeDelimitedSplitter(const InputSpec& spec, const FileTraits& traits,
+                                                const TextRules& rules);
+std::unique_ptr<Splitter> MakeFixedSplitter(const InputSpec& spec, const FileTraits& traits,
+                                            const TextRules& rules);
+
+}  // namespace longshore::input

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "input/charset.h"
+#include "input/simd.h"
+
+namespace longshore::input {
+
+struct InputSpec;
+
+// What the start of a file shows about the rest. Each of its chunks carries this as its context.
+struct FileTraits {
+  std::string charset;
+  std::string newline = "\n";  // in UTF-8: LF, CR, or the mainframe's NL
+  size_t scale = 1;            // 2 when a byte-order mark says UTF-16, and the layout was not sized for that
+  size_t first_items = 0;      // of the first VARTEXT record
+  uint64_t first_record = 1;
+
+  [[nodiscard]] std::string ToContext() const;
+  static FileTraits FromContext(const std::string& context);
+};
+
+// The marks that structure a file's text, spelled in its own character set, and how to find them there.
+struct TextRules {
+  TextRules(const InputSpec& spec, const FileTraits& traits);
+
+  // Throws a SevereError if the character set cannot spell it.
+  [[nodiscard]] std::string Spell(std::string_view utf8) const;
+
+  // The first `mark` on a character boundary, or the size of `text`.
+  [[nodiscard]] size_t Find(std::string_view text, std::string_view mark) const;
+
+  [[nodiscard]] size_t FindNewline(std::string_view text) const;
+
+  // Without the CR of a CRLF.
+  [[nodiscard]] std::string_view WithoutReturn(std::string_view line) const {
+    if (line.ends_with(carriage_return)) line.remove_suffix(carriage_return.size());
+    return line;
+  }
+
+  [[nodiscard]] std::string_view Trimmed(std::string_view item) const {
+    while (trim_leading && item.starts_with(pad)) item.remove_prefix(pad.size());
+    while (trim_trailing && item.ends_with(pad)) item.remove_suffix(pad.size());
+    return item;
+  }
+
+  // As much of `text` as CutLines and IndexLines can read with `marks`, perhaps nothing.
+  [[nodiscard]] std::string_view Scannable(std::string_view text) const {
+    if (marks.delimiter.empty()) return {};
+    return backslashes_first ? text.substr(0, text.find(backslash)) : text;
+  }
+
+  Charset charset;
+  std::string newline;
+  std::string carriage_return;
+  std::string blank;
+  std::string backslash;  // empty if the character set has none
+  std::string delimiter;
+  std::string open_quote;  // empty without QUOTE
+  std::string close_quote;
+  std::string pad;
+  bool must_quote = false;
+  bool trim_leading = false;
+  bool trim_trailing = false;
+  bool backslashes_first = false;  // the original's reading of "a\\b"
+  ScanMarks marks;
+};
+
+}  // namespace longshore::input
