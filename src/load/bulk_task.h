@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+
+#include "input/spec.h"
+#include "load/task.h"
+#include "script/steps.h"
+
+namespace longshore::load {
+
+struct BulkLoad;  // load/bulk_load.h
+
+// A FastLoad, from BEGIN LOADING to END LOADING. Rows wait in a shadow table, which is the restart state too,
+// so readers see the target empty until they see it whole. After a failure, make a new one.
+class BulkTask {
+ public:
+  // Claims the target. Starts a load if it is empty, or takes up the one that is paused.
+  BulkTask(TaskContext& context, const script::BeginLoading& begin);
+  ~BulkTask();
+
+  // Reads one input to its end, from its last checkpoint if an earlier run was interrupted in it.
+  void Insert(const script::LoadInsert& insert);
+
+  // The same, for an input that no script describes.
+  void Insert(const sql::Statement& statement, input::InputSpec input, const script::TaskOptions& options);
+
+  // In place of an Insert that an earlier run finished: End may want its records for the second error table.
+  void Recall(const script::LoadInsert& insert);
+
+  // For a job that ends without END LOADING: makes the error tables, so that they can be queried.
+  void Pause();
+
+  // Keeps the inputs that were read to their end, and discards an interrupted one.
+  TaskResult End();
+
+ private:
+  void Start();
+  void Resume();
+  [[nodiscard]] input::InputSpec InputOf(const script::LoadInsert& insert) const;
+  void DiscardInterruptedFile();
+  TaskResult Publish(bool in_order);
+  ErrorTableCounts CloseErrorTable(bool first, uint64_t rows);
+
+  script::BeginLoading begin_;
+  std::unique_ptr<BulkLoad> load_;
+};
+
+}  // namespace longshore::load
