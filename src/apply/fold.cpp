@@ -1,0 +1,305 @@
+#include "apply/fold.h"
+
+#include <algorithm>
+#include <array>
+
+#include "value/codes.h"
+
+namespace longshore::apply {
+namespace {
+
+using Life = TableState::Life;
+constexpr uint32_t kNoBucket = TableState::kNone;
+
+// The key that an action looks up first.
+struct FirstKey {
+  size_t index = 0;
+  const std::vector<size_t>* operands = nullptr;  // null if it has none
+};
+
+FirstKey FirstKeyOf(const plan::Action& action, const plan::TablePlan& table) {
+  if (action.match) return {action.match->index, &action.match->key};
+  if (table.indexes.empty() || !action.defaulted.empty()) return {};
+  return {0, &table.indexes.front().columns};
+}
+
+}  // namespace
+
+ActionCounts& ActionCounts::operator+=(const ActionCounts& other) {
+  matched_rows += other.matched_rows;
+  inserted_rows += other.inserted_rows;
+  succeeded += other.succeeded;
+  failed += other.failed;
+  ignored += other.ignored;
+  return *this;
+}
+
+Fold::Fold(const plan::TaskPlan& plan, std::span<const Change* const> changes, Database& database, size_t bytes_max)
+    : plan_(plan),
+      changes_(changes),
+      bytes_max_(changes.size() > 1 ? bytes_max : SIZE_MAX / 4),
+      rules_(plan),
+      changes_by_table_(plan.tables.size()) {
+  FindFirstBuckets();
+  AskDatabase(database);
+  // Values that a pass computes can lead to rows that nobody had asked for.
+  do {
+    RunPass();
+  } while (AskDatabase(database));
+}
+
+void Fold::FindFirstBuckets() {
+  std::vector<FirstKey> keys;
+  for (const plan::Action& action : plan_.actions) keys.push_back(FirstKeyOf(action, plan_.tables[action.table]));
+  for (const Change* change : changes_) ++changes_by_table_[plan_.actions[change->action].table];
+  for (size_t table = 0; table < plan_.tables.size(); ++table) {
+    if (!plan_.tables[table].indexes.empty()) rules_.table(table).keys(0).Reserve(changes_by_table_[table]);
+  }
+  first_buckets_.assign(changes_.size(), kNoBucket);
+  // Hashing a group ahead lets its cache misses overlap.
+  std::array<uint64_t, 32> hashes{};
+  for (size_t group = 0; group < changes_.size(); group += hashes.size()) {
+    const size_t size = std::min(hashes.size(), changes_.size() - group);
+    for (size_t offset = 0; offset < size; ++offset) {
+      const Change& change = *changes_[group + offset];
+      const FirstKey& key = keys[change.action];
+      if (key.operands == nullptr) continue;
+      const KeyMap& map = rules_.table(plan_.actions[change.action].table).keys(key.index);
+      hashes[offset] = map.Hash(change.operands, *key.operands);
+      map.Prefetch(hashes[offset]);
+    }
+    for (size_t offset = 0; offset < size; ++offset) {
+      const Change& change = *changes_[group + offset];
+      const plan::Action& action = plan_.actions[change.action];
+      const FirstKey& key = keys[change.action];
+      const auto is_null = [&](size_t operand) { return change.operands[operand].is_null(); };
+      // NULL equals nothing in a WHERE.
+      if (key.operands != nullptr && !(action.match && std::any_of(key.operands->begin(), key.operands->end(), is_null))) {
+        TableState& table = rules_.table(action.table);
+        first_buckets_[group + offset] = table.BucketOf(key.index, change.operands, *key.operands, hashes[offset]);
+        if (action.match) table.Want(key.index, first_buckets_[group + offset]);
+      }
+      if (action.inserts && action.defaulted.empty()) WantForInsert(change, first_buckets_[group + offset]);
+    }
+  }
+}
+
+void Fold::PrepareBuckets(const plan::Action& action, uint32_t first_bucket) {
+  const std::vector<plan::Index>& indexes = plan_.tables[action.table].indexes;
+  buckets_.assign(indexes.size(), kNoBucket);
+  if (first_bucket == kNoBucket || !action.defaulted.empty()) return;
+  if (!action.match) {
+    buckets_.front() = first_bucket;
+  } else if (action.match->key_is_inserted) {
+    buckets_[action.match->index] = first_bucket;
+  }
+}
+
+void Fold::WantForInsert(const Change& change, uint32_t first_bucket) {
+  const plan::Action& action = plan_.actions[change.action];
+  PrepareBuckets(action, first_bucket);
+  rules_.Locate(action.table, change.operands, buckets_);
+  static_cast<void>(rules_.TestParents(action.table, change.operands, nullptr));
+}
+
+bool Fold::AskDatabase(Database& database) {
+  bool asked = false;
+  for (size_t table = 0; table < plan_.tables.size(); ++table) {
+    TableState& state = rules_.table(table);
+    asked = state.FetchWanted(database, state.bytes() + bytes_max_) || asked;
+    asked = rules_.answers(table).Ask(database) || asked;
+  }
+  return asked;
+}
+
+size_t Fold::BytesUsed() {
+  size_t bytes = 0;
+  for (size_t table = 0; table < plan_.tables.size(); ++table) bytes += rules_.table(table).bytes();
+  return bytes;
+}
+
+void Fold::RunPass() {
+  constexpr uint64_t kRowsBetweenMemoryChecks = 16384;
+  outcome_ = {.counts = std::vector<ActionCounts>(plan_.actions.size())};
+  for (size_t table = 0; table < plan_.tables.size(); ++table) rules_.table(table).Reset(changes_by_table_[table]);
+  const size_t bytes_max = (2 * BytesUsed()) + bytes_max_;
+  uint64_t rows_touched = 0;
+  for (size_t position = 0; position < changes_.size(); ++position) {
+    Run(*changes_[position], first_buckets_[position]);
+    rows_touched += matches_.size();
+    if (rows_touched < kRowsBetweenMemoryChecks) continue;
+    rows_touched = 0;
+    if (BytesUsed() > bytes_max) throw WindowTooLarge{};
+  }
+}
+
+void Fold::Run(const Change& change, uint32_t first_bucket) {
+  const plan::Action& action = plan_.actions[change.action];
+  const script::Marks& marks = action.marks;
+  ActionCounts& counts = outcome_.counts[change.action];
+  matches_.clear();
+  if (action.match) {
+    const bool is_delete = action.match->is_delete;
+    Refusal refusal = FindMatches(change, first_bucket);
+    if (!refusal && !matches_.empty()) refusal = is_delete ? Delete(action) : Update(change);
+    if (refusal) return Fail(change, false, refusal, refusal.fault.code != kUpdateMakesDuplicate || marks.duplicate_update);
+    if (!matches_.empty()) {
+      counts.matched_rows += matches_.size();
+      ++counts.succeeded;
+      if (matches_.size() > 1 && (is_delete ? marks.extra_delete : marks.extra_update)) {
+        Mark(change, false, {{kExtraRows, "the statement changed more than one row"}});
+      }
+      return;
+    }
+    if (is_delete) return Fail(change, false, {{kMissingDelete, "the DELETE found no row"}}, marks.missing_delete);
+    if (!action.inserts) return Fail(change, false, {{kMissingUpdate, "the UPDATE found no row"}}, marks.missing_update);
+    if (marks.missing_update) Mark(change, false, {{kUpsertMiss, "the UPDATE found no row, so the INSERT was tried"}});
+  }
+  if (const Refusal refusal = Insert(change, first_bucket)) {
+    // IGNORE does not cover a clash on a unique index, even with an equal row.
+    const bool may_ignore = refusal.fault.code == kDuplicateRow && !plan_.tables[action.table].table.unique_primary_index;
+    return Fail(change, true, refusal, !may_ignore || marks.duplicate_insert);
+  }
+  ++counts.inserted_rows;
+  ++counts.succeeded;
+}
+
+Refusal Fold::FindMatches(const Change& change, uint32_t bucket) {
+  if (bucket == kNoBucket) return {};
+  const plan::Action& action = plan_.actions[change.action];
+  const plan::Match& match = *action.match;
+  TableState& table = rules_.table(action.table);
+  Fault fault;
+  table.ForEachRow(match.index, bucket, [&](uint32_t row) {
+    for (const eval::Expression& filter : match.filters) {
+      Value verdict = Value::Null();
+      fault = filter.Evaluate({change.operands, table.ValuesOf(row)}, table.arena(), verdict);
+      if (fault || verdict.is_null() || verdict.int64() == 0) return !fault;
+    }
+    matches_.push_back(row);
+    return true;
+  });
+  return {fault, "WHERE"};
+}
+
+Refusal Fold::Insert(const Change& change, uint32_t first_bucket) {
+  const plan::Action& action = plan_.actions[change.action];
+  TableState& table = rules_.table(action.table);
+  const Value* row = change.operands;
+  if (!action.defaulted.empty()) {
+    Value* filled = table.Keep(row);
+    for (const size_t column : action.defaulted) {
+      if (filled[column].is_null()) filled[column] = rules_.answers(action.table).NextDefault(column);
+    }
+    row = filled;
+  }
+  if (const Refusal refusal = rules_.TestRow(action, row)) return refusal;
+  PrepareBuckets(action, first_bucket);
+  rules_.Locate(action.table, row, buckets_);
+  if (const Refusal refusal = rules_.TestUnique(action.table, row, buckets_)) return refusal;
+  // Added first, since a row may be its own parent.
+  const uint32_t added = table.AddRow(row, buckets_);
+  const Refusal refusal = rules_.TestParents(action.table, row, nullptr);
+  if (refusal) table.SetLife(added, Life::kDead);
+  return refusal;
+}
+
+Refusal Fold::Delete(const plan::Action& action) {
+  TableState& table = rules_.table(action.table);
+  Refusal refusal;
+  if (!table.plan().children.empty()) {
+    for (const uint32_t row : matches_) table.SetLife(row, Life::kHidden);
+    for (const uint32_t row : matches_) {
+      if (!refusal) refusal = rules_.TestChildren(action.table, table.ValuesOf(row), nullptr);
+    }
+  }
+  for (const uint32_t row : matches_) table.SetLife(row, refusal ? Life::kLive : Life::kDead);
+  return refusal;
+}
+
+Refusal Fold::Update(const Change& change) {
+  const plan::Action& action = plan_.actions[change.action];
+  const plan::Match& match = *action.match;
+  TableState& table = rules_.table(action.table);
+  const plan::TablePlan& plan = table.plan();
+  const bool has_links = !plan.parents.empty() || !plan.children.empty();
+  if (match.replaces_row && !match.may_move && !has_links) {
+    const Refusal refusal = rules_.TestRow(action, change.operands);
+    for (size_t index = 0; !refusal && index < matches_.size(); ++index) table.Overwrite(matches_[index], change.operands, true);
+    return refusal;
+  }
+  const size_t width = plan.table.columns.size();
+  updated_rows_.resize(matches_.size() * width);
+  bool moves = has_links;
+  for (size_t index = 0; index < matches_.size(); ++index) {
+    Value* updated = &updated_rows_[index * width];
+    if (const Refusal refusal = ComputeUpdate(change, matches_[index], updated)) return refusal;
+    for (size_t key = 0; match.may_move && !moves && key < plan.indexes.size(); ++key) {
+      moves = !rules_.SameValues(action.table, plan.indexes[key].columns, updated, table.ValuesOf(matches_[index]));
+    }
+  }
+  if (moves) return MoveRows(action);
+  for (size_t index = 0; index < matches_.size(); ++index) table.Overwrite(matches_[index], &updated_rows_[index * width], false);
+  return {};
+}
+
+Refusal Fold::ComputeUpdate(const Change& change, uint32_t row, Value* updated) {
+  const plan::Action& action = plan_.actions[change.action];
+  TableState& table = rules_.table(action.table);
+  const std::vector<Column>& columns = table.plan().table.columns;
+  const Value* old_row = table.ValuesOf(row);
+  std::copy_n(old_row, columns.size(), updated);
+  for (const plan::Assignment& assignment : action.match->assignments) {
+    Value& value = updated[assignment.column];
+    if (!assignment.value) {
+      value = change.operands[assignment.operand];
+      continue;
+    }
+    const Column& column = columns[assignment.column];
+    if (const Fault fault = assignment.value->Evaluate({change.operands, old_row}, table.arena(), value)) {
+      return {fault, column.name};
+    }
+    if (column.not_null && value.is_null()) return {{code::kNullInNotNull, "would be NULL, but is NOT NULL"}, column.name};
+  }
+  return rules_.TestRow(action, updated);
+}
+
+// Replaces the matched rows with new versions, all or none.
+Refusal Fold::MoveRows(const plan::Action& action) {
+  TableState& table = rules_.table(action.table);
+  const size_t width = table.plan().table.columns.size();
+  for (const uint32_t row : matches_) table.SetLife(row, Life::kHidden);
+  std::vector<uint32_t> added;
+  Refusal refusal;
+  for (size_t index = 0; !refusal && index < matches_.size(); ++index) {
+    const Value* updated = &updated_rows_[index * width];
+    PrepareBuckets(action, kNoBucket);
+    rules_.Locate(action.table, updated, buckets_);
+    refusal = rules_.TestUnique(action.table, updated, buckets_);
+    if (!refusal) added.push_back(table.AddRow(table.Keep(updated), buckets_, matches_[index]));
+  }
+  for (size_t index = 0; !refusal && index < matches_.size(); ++index) {
+    const Value* old_row = table.ValuesOf(matches_[index]);
+    refusal = rules_.TestParents(action.table, &updated_rows_[index * width], old_row);
+    if (!refusal) refusal = rules_.TestChildren(action.table, old_row, &updated_rows_[index * width]);
+  }
+  for (const uint32_t row : added) table.SetLife(row, refusal ? Life::kDead : Life::kLive);
+  for (const uint32_t row : matches_) table.SetLife(row, refusal ? Life::kLive : Life::kDead);
+  if (refusal.fault.code != kDuplicateRow) return refusal;
+  if (table.plan().table.unique_primary_index) return {{kPrimaryKeyClash, "the UPDATE repeats the unique primary index of another row"}};
+  return {{kUpdateMakesDuplicate, "the UPDATE would make two rows equal"}};
+}
+
+void Fold::Mark(const Change& change, bool in_insert, const Refusal& refusal) {
+  const std::string column(refusal.column);
+  outcome_.failures.push_back({&change, in_insert, code::ForSql(refusal.fault.code), column,
+                               column.empty() ? refusal.fault.reason : column + ' ' + refusal.fault.reason});
+}
+
+void Fold::Fail(const Change& change, bool in_insert, const Refusal& refusal, bool marked) {
+  ActionCounts& counts = outcome_.counts[change.action];
+  ++(marked ? counts.failed : counts.ignored);
+  if (marked) Mark(change, in_insert, refusal);
+}
+
+}  // namespace longshore::apply

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "apply/change.h"
+#include "apply/database.h"
+#include "apply/failure.h"
+#include "apply/row_rules.h"
+#include "plan/task_plan.h"
+
+namespace longshore::apply {
+
+// What one action did. Each of its changes succeeded, failed, or failed in a way that its label ignores.
+struct ActionCounts {
+  uint64_t matched_rows = 0;  // updated or deleted
+  uint64_t inserted_rows = 0;
+  uint64_t succeeded = 0;
+  uint64_t failed = 0;
+  uint64_t ignored = 0;
+
+  ActionCounts& operator+=(const ActionCounts& other);
+};
+
+struct Outcome {
+  std::vector<ActionCounts> counts;  // by action
+  std::vector<Failure> failures;     // in order
+};
+
+// Runs a window of changes in order, in memory, on the rows that they can touch. That decides every count
+// and error, and leaves a net effect that breaks no constraint the plan knows of.
+class Fold {
+ public:
+  // The plan and the changes must outlive the fold. Throws WindowTooLarge if several changes need more
+  // than about `bytes_max`.
+  Fold(const plan::TaskPlan& plan, std::span<const Change* const> changes, Database& database, size_t bytes_max);
+
+  [[nodiscard]] Outcome& outcome() { return outcome_; }
+
+  // Points into the fold and into the changes' operands.
+  [[nodiscard]] TableEffect Effect(size_t table) { return rules_.table(table).Effect(); }
+
+ private:
+  void FindFirstBuckets();
+  void WantForInsert(const Change& change, uint32_t first_bucket);
+  bool AskDatabase(Database& database);
+  void RunPass();
+  [[nodiscard]] size_t BytesUsed();
+
+  void Run(const Change& change, uint32_t first_bucket);
+  Refusal FindMatches(const Change& change, uint32_t bucket);
+  Refusal Insert(const Change& change, uint32_t first_bucket);
+  Refusal Delete(const plan::Action& action);
+  Refusal Update(const Change& change);
+  Refusal ComputeUpdate(const Change& change, uint32_t row, Value* updated);
+  Refusal MoveRows(const plan::Action& action);
+  void Mark(const Change& change, bool in_insert, const Refusal& refusal);
+  void Fail(const Change& change, bool in_insert, const Refusal& refusal, bool marked);
+  void PrepareBuckets(const plan::Action& action, uint32_t first_bucket);
+
+  const plan::TaskPlan& plan_;
+  std::span<const Change* const> changes_;
+  size_t bytes_max_;
+  RowRules rules_;
+  Outcome outcome_;
+  std::vector<size_t> changes_by_table_;
+  // For each change, the bucket that it searches; for a plain insert, its bucket in the first index.
+  std::vector<uint32_t> first_buckets_;
+
+  // Of the statement under way.
+  std::vector<uint32_t> matches_;
+  std::vector<uint32_t> buckets_;
+  std::vector<Value> updated_rows_;
+};
+
+}  // namespace longshore::apply

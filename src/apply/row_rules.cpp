@@ -1,0 +1,114 @@
+#include "apply/row_rules.h"
+
+#include <algorithm>
+
+#include "apply/failure.h"
+#include "value/codes.h"
+
+namespace longshore::apply {
+namespace {
+
+bool AnyNull(const Value* row, const ColumnList& columns) {
+  return std::any_of(columns.begin(), columns.end(), [&](size_t column) { return row[column].is_null(); });
+}
+
+constexpr Fault kEqualsAnotherRow{kDuplicateRow, "the table already has this row"};
+
+}  // namespace
+
+RowRules::RowRules(const plan::TaskPlan& plan) {
+  for (const plan::TablePlan& table : plan.tables) {
+    tables_.emplace_back(table);
+    answers_.emplace_back(table);
+    std::vector<Comparer>& comparers = comparers_.emplace_back();
+    for (const Column& column : table.table.columns) comparers.emplace_back(column.type);
+  }
+}
+
+Refusal RowRules::TestRow(const plan::Action& action, const Value* row) {
+  TableState& state = tables_[action.table];
+  for (const std::vector<plan::Check>* checks : {&state.plan().checks, &action.guards}) {
+    for (const plan::Check& check : *checks) {
+      if (const Fault fault = check.Test(row, state.arena())) return {fault, check.name};
+    }
+  }
+  // A trigger may change the row before the engine checks it.
+  const Table& table = state.plan().table;
+  return {table.has_opaque_checks && !table.has_triggers ? answers_[action.table].Verdict(row) : Fault{}};
+}
+
+void RowRules::Locate(size_t position, const Value* row, std::span<uint32_t> buckets) {
+  TableState& state = tables_[position];
+  for (size_t index = 0; index < buckets.size(); ++index) {
+    const plan::Index& plan = state.plan().indexes[index];
+    if (buckets[index] == TableState::kNone) buckets[index] = state.BucketOf(index, row, plan.columns);
+    if (plan.guards_new_rows && (plan.nulls_equal || !AnyNull(row, plan.columns))) state.Want(index, buckets[index]);
+  }
+}
+
+Refusal RowRules::TestUnique(size_t position, const Value* row, std::span<const uint32_t> buckets) {
+  TableState& state = tables_[position];
+  const plan::TablePlan& table = state.plan();
+  Refusal refusal;
+  for (size_t index = 0; index < buckets.size(); ++index) {
+    const plan::Index& plan = table.indexes[index];
+    if (plan.uniqueness == plan::Uniqueness::kNone || (!plan.nulls_equal && AnyNull(row, plan.columns))) continue;
+    const uint32_t holder = state.FirstRow(index, buckets[index]);
+    if (holder == TableState::kNone) continue;
+    if (plan.uniqueness == plan::Uniqueness::kWholeRow) return {kEqualsAnotherRow};
+    const std::string& column = table.table.columns[plan.columns.front()].name;
+    if (plan.uniqueness == plan::Uniqueness::kPrimary) {
+      const bool is_whole = table.fetched.size() >= table.stored.size();
+      if (is_whole && SameValues(position, table.stored, row, state.ValuesOf(holder))) return {kEqualsAnotherRow};
+      return {{kPrimaryKeyClash, "repeats the unique primary index of another row"}, column};
+    }
+    if (!refusal) refusal = {{kSecondaryKeyClash, "repeats a unique secondary index of another row"}, column};
+  }
+  return refusal;
+}
+
+std::optional<bool> RowRules::HasLinkedRow(size_t position, const plan::Link& link, const Value* row) {
+  if (AnyNull(row, link.columns)) return std::nullopt;
+  key_.resize(link.key.size());
+  while (key_positions_.size() < key_.size()) key_positions_.push_back(key_positions_.size());
+  for (size_t part = 0; part < key_.size(); ++part) {
+    // What does not fit the other table's column is in none of its rows.
+    if (link.key[part].Evaluate({.row = row}, tables_[position].arena(), key_[part])) return false;
+  }
+  TableState& other = tables_[link.table];
+  const uint32_t bucket = other.BucketOf(link.index, key_.data(), std::span(key_positions_).first(key_.size()));
+  other.Want(link.index, bucket);
+  return other.FirstRow(link.index, bucket) != TableState::kNone;
+}
+
+Refusal RowRules::TestParents(size_t position, const Value* row, const Value* old_row) {
+  const plan::TablePlan& table = tables_[position].plan();
+  Refusal refusal;
+  // Every link is followed, so that one pass wants all the parents.
+  for (const plan::Link& link : table.parents) {
+    if (old_row != nullptr && SameValues(position, link.columns, row, old_row)) continue;
+    if (!HasLinkedRow(position, link, row).value_or(true) && !refusal) {
+      refusal = {{code::kForeignKey, "has no parent row (foreign key)"}, table.table.columns[link.columns.front()].name};
+    }
+  }
+  return refusal;
+}
+
+Refusal RowRules::TestChildren(size_t position, const Value* old_row, const Value* row) {
+  const plan::TablePlan& table = tables_[position].plan();
+  for (const plan::Link& link : table.children) {
+    if (row != nullptr && SameValues(position, link.columns, row, old_row)) continue;
+    if (HasLinkedRow(position, link, old_row).value_or(false)) {
+      return {{code::kForeignKey, "is still referenced by another row (foreign key)"},
+              table.table.columns[link.columns.front()].name};
+    }
+  }
+  return {};
+}
+
+bool RowRules::SameValues(size_t position, const ColumnList& columns, const Value* a, const Value* b) const {
+  return std::all_of(columns.begin(), columns.end(),
+                     [&](size_t column) { return comparers_[position][column].Equal(a[column], b[column]); });
+}
+
+}  // namespace longshore::apply

@@ -1,0 +1,191 @@
+#include "apply/table_state.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "value/row_source.h"
+
+namespace longshore::apply {
+
+TableState::TableState(const plan::TablePlan& plan) : plan_(plan) {
+  const std::vector<Column>& columns = plan.table.columns;
+  const size_t address_width = AddressWidth(plan.table);
+  const auto distribution = plan.table.distribution_column;
+  if (distribution && columns[*distribution].type.HoldsText()) text_positions_.push_back(1);
+  for (size_t position = 0; position < plan.fetched.size(); ++position) {
+    if (columns[plan.fetched[position]].type.HoldsText()) text_positions_.push_back(address_width + position);
+  }
+  for (const plan::Index& index : plan.indexes) {
+    std::vector<Comparer> comparers;
+    std::vector<size_t> positions;
+    for (const size_t column : index.columns) {
+      comparers.emplace_back(columns[column].type);
+      const auto found = std::find(plan.fetched.begin(), plan.fetched.end(), column);
+      positions.push_back(address_width + (found - plan.fetched.begin()));
+    }
+    indexes_.push_back({KeyMap(std::move(comparers)), std::move(positions)});
+  }
+}
+
+size_t TableState::bytes() const {
+  size_t total = arena_.bytes_reserved() + (rows_.size() * sizeof(Row)) + (old_rows_.size() * sizeof(Value*));
+  for (const IndexState& index : indexes_) total += index.keys.bytes() + (index.next.size() * sizeof(uint32_t));
+  return total;
+}
+
+uint32_t TableState::BucketOf(size_t index, const Value* values, std::span<const size_t> positions, uint64_t hash) {
+  IndexState& state = indexes_[index];
+  const uint32_t bucket = state.keys.Add(values, positions, hash);
+  if (bucket == state.heads.size()) {
+    state.heads.push_back(kNone);
+    state.knowledge.push_back(Knowledge::kUnknown);
+  }
+  return bucket;
+}
+
+bool TableState::FetchWanted(Database& database, size_t bytes_max) {
+  bool any = false;
+  for (size_t index = 0; index < indexes_.size(); ++index) {
+    if (indexes_[index].wanted.empty()) continue;
+    FetchBuckets(index, database, bytes_max);
+    any = true;
+  }
+  return any;
+}
+
+void TableState::FetchBuckets(size_t index, Database& database, size_t bytes_max) {
+  IndexState& state = indexes_[index];
+  const ColumnList& key = plan_.indexes[index].columns;
+  RowSource keys(state.wanted.size(), key.size(), [&](size_t first, Batch& batch) {
+    for (size_t row = 0; row < batch.rows(); ++row) {
+      const Value* values = state.keys.key(state.wanted[first + row]);
+      for (size_t part = 0; part < key.size(); ++part) batch.at(row, part) = values[part];
+    }
+  });
+  bool too_large = false;
+  database.Fetch(plan_, key, keys, [&](const Batch& batch) {
+    // The rows of one key cannot be split, however many they are.
+    too_large = too_large || (state.wanted.size() > 1 && bytes() > bytes_max);
+    if (!too_large) TakeFetched(index, batch);
+  });
+  if (too_large) throw WindowTooLarge{};
+  for (const uint32_t bucket : state.wanted) state.knowledge[bucket] = Knowledge::kFetched;
+  state.wanted.clear();
+}
+
+void TableState::TakeFetched(size_t index, const Batch& batch) {
+  IndexState& state = indexes_[index];
+  const size_t width = batch.columns();
+  std::vector<Value> values(batch.rows() * width);
+  std::vector<uint64_t> hashes(batch.rows());
+  for (size_t row = 0; row < batch.rows(); ++row) {
+    for (size_t column = 0; column < width; ++column) values[(row * width) + column] = batch.at(row, column);
+    hashes[row] = state.keys.Hash(&values[row * width], state.fetched_positions);
+    state.keys.Prefetch(hashes[row]);
+  }
+  for (size_t row = 0; row < batch.rows(); ++row) {
+    const Value* fetched = &values[row * width];
+    const uint32_t bucket = state.keys.Find(fetched, state.fetched_positions, hashes[row]);
+    if (bucket == KeyMap::kAbsent || state.knowledge[bucket] != Knowledge::kWanted) continue;
+    if (!MattersAndIsNew(index, fetched)) continue;
+    Value* kept = arena_.AllocateValues(width).data();
+    std::copy_n(fetched, width, kept);
+    for (const size_t position : text_positions_) {
+      if (!kept[position].is_null()) kept[position] = arena_.CopyText(kept[position].text());
+    }
+    old_rows_.push_back(kept);
+    for (size_t other = 0; other < indexes_.size(); ++other) {
+      const uint32_t own = other == index ? bucket : BucketOf(other, kept, indexes_[other].fetched_positions);
+      indexes_[other].old_buckets.push_back(own);
+    }
+  }
+}
+
+bool TableState::MattersAndIsNew(size_t index, const Value* old_row) const {
+  for (size_t other = 0; other < indexes_.size(); ++other) {
+    if (other == index) continue;
+    const IndexState& state = indexes_[other];
+    const uint32_t bucket =
+        state.keys.Find(old_row, state.fetched_positions, state.keys.Hash(old_row, state.fetched_positions));
+    if (bucket == KeyMap::kAbsent ? plan_.only_guards_set : state.knowledge[bucket] == Knowledge::kFetched) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void TableState::Reset(size_t expected_new_rows) {
+  rows_.clear();
+  rows_.reserve(old_rows_.size() + expected_new_rows);
+  for (uint32_t origin = 0; origin < old_rows_.size(); ++origin) {
+    rows_.push_back({nullptr, origin, Life::kLive, false, false});
+  }
+  for (size_t index = 0; index < indexes_.size(); ++index) {
+    IndexState& state = indexes_[index];
+    std::fill(state.heads.begin(), state.heads.end(), kNone);
+    state.next.clear();
+    state.next.reserve(rows_.capacity());
+    for (const uint32_t bucket : state.old_buckets) Link(index, bucket);
+  }
+}
+
+void TableState::Link(size_t index, uint32_t bucket) {
+  IndexState& state = indexes_[index];
+  state.next.push_back(std::exchange(state.heads[bucket], state.next.size()));
+}
+
+const Value* TableState::ValuesOf(uint32_t row) {
+  Row& state = rows_[row];
+  if (state.values == nullptr) {
+    const std::span<Value> values = arena_.AllocateValues(plan_.table.columns.size());
+    std::fill(values.begin(), values.end(), Value::Null());
+    const Value* fetched = old_rows_[state.origin] + AddressWidth(plan_.table);
+    for (const size_t column : plan_.fetched) values[column] = *fetched++;
+    state.values = values.data();
+    state.owned = true;
+  }
+  return state.values;
+}
+
+uint32_t TableState::AddRow(const Value* values, std::span<const uint32_t> buckets, uint32_t replaced) {
+  rows_.push_back({values, replaced == kNone ? kNone : rows_[replaced].origin, Life::kLive, true, false});
+  for (size_t index = 0; index < indexes_.size(); ++index) Link(index, buckets[index]);
+  return rows_.size() - 1;
+}
+
+void TableState::Overwrite(uint32_t row, const Value* values, bool values_last) {
+  Row& state = rows_[row];
+  state.changed = true;
+  if (!values_last && state.owned) {
+    std::copy_n(values, plan_.table.columns.size(), const_cast<Value*>(state.values));
+    return;
+  }
+  state.values = values_last ? values : Keep(values);
+  state.owned = !values_last;
+}
+
+Value* TableState::Keep(const Value* values) {
+  Value* copy = arena_.AllocateValues(plan_.table.columns.size()).data();
+  std::copy_n(values, plan_.table.columns.size(), copy);
+  return copy;
+}
+
+TableEffect TableState::Effect() const {
+  TableEffect effect;
+  std::vector<bool> survives(old_rows_.size());
+  for (const Row& row : rows_) {
+    if (row.life != Life::kLive) continue;
+    if (row.origin == kNone || (row.changed && plan_.rewrites)) {
+      effect.inserts.push_back(row.values);
+      continue;
+    }
+    survives[row.origin] = true;
+    if (row.changed) effect.updates.push_back({old_rows_[row.origin], row.values});
+  }
+  for (size_t origin = 0; origin < old_rows_.size(); ++origin) {
+    if (!survives[origin]) effect.deletes.push_back(old_rows_[origin]);
+  }
+  return effect;
+}
+
+}  // namespace longshore::apply

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "apply/fold.h"
+#include "base/settings.h"
+#include "engine/session.h"
+#include "plan/schema.h"
+#include "plan/task_plan.h"
+
+namespace longshore::load {
+
+// Answers a plan's questions from the session's catalog.
+plan::Schema SchemaOf(engine::Session& session);
+
+// How many changes are folded at once.
+struct WindowSize {
+  size_t changes;
+  size_t bytes;  // that they may hold; the fold may take as much again
+
+  static WindowSize For(const engine::Session& session, const Settings& settings);
+};
+
+// Fetch, fold, write: applies changes as if one at a time, in the session's open transaction.
+class Applier {
+ public:
+  // With `shares_tables`, others write too: rows are locked as they are fetched. Throws a SevereError for a
+  // plan that the engine cannot run.
+  Applier(engine::Session& session, const plan::TaskPlan& plan, size_t fold_bytes, bool shares_tables);
+
+  // The failures point at `changes`.
+  apply::Outcome Apply(std::span<const apply::Change* const> changes);
+
+ private:
+  class Tables;
+
+  apply::Outcome FoldAndWrite(std::span<const apply::Change* const> changes);
+  apply::Outcome ApplyOne(const apply::Change* change);
+  void Write(const plan::TablePlan& table, const apply::TableEffect& effect);
+
+  engine::Session& session_;
+  const plan::TaskPlan& plan_;
+  size_t fold_bytes_;
+  bool shares_tables_;
+  bool was_inserting_ = false;  // when a write last failed
+};
+
+}  // namespace longshore::load

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <fstream>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "base/error.h"
+#include "base/events.h"
+#include "input/decoder.h"
+#include "input/spec.h"
+#include "load/reject.h"
+#include "plan/operands.h"
+#include "script/steps.h"
+
+// What all tasks do about records that fail before they reach a table.
+namespace longshore::load {
+
+// The caller adds the target and the statement's numbers.
+Reject RejectFor(const input::BadRecord& record, const input::InputSpec& input, const std::string& file);
+Reject RejectFor(const plan::ValueFault& fault, const input::RecordBatch& records, const input::InputSpec& input,
+                 const std::string& file);
+
+// Tells the user about rejects. Use from one thread at a time.
+class RejectReporter {
+ public:
+  explicit RejectReporter(event::Bus& events) : events_(events) {}
+
+  // Emits RejectCause for the first reject of each code and field.
+  void Report(const Reject& reject);
+
+  // For a record that cannot be split into its fields: honours DISPLAY ERRORS, then throws a SevereError
+  // unless the script says NOSTOP. If it returns, the record belongs in the first error table.
+  void ReportUnsplittable(const Reject& reject, const script::RecordFormat& format);
+
+ private:
+  event::Bus& events_;
+  std::set<std::pair<int, std::string>> causes_;
+  std::ofstream error_file_;
+  std::string error_file_name_;
+};
+
+// The error that stops MultiLoad or TPump once `errors` among `records` exceed the limit.
+std::optional<Error> OverErrorLimit(const std::optional<script::ErrorLimit>& limit, uint64_t errors,
+                                    uint64_t records);
+
+// The error that stops a load whose every record went to the first error table.
+Error EveryRecordRejected(const Reject& first);
+
+}  // namespace longshore::load

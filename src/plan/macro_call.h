@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "input/spec.h"
+#include "plan/schema.h"
+#include "script/steps.h"
+
+namespace longshore::plan {
+
+// The statement behind TPump's EXECUTE, or the UPDATE and the INSERT of an upsert, with the layout's fields
+// in place of the macro's parameters.
+std::vector<sql::Statement> ExpandMacro(const script::Dml& dml, const script::Label& label,
+                                        const input::InputSpec& input, const Schema& schema);
+
+}  // namespace longshore::plan

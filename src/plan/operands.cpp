@@ -1,0 +1,75 @@
+#include "plan/operands.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "value/codes.h"
+
+namespace longshore::plan {
+
+Operand::Operand(eval::Expression expression, std::string column_name, bool refuses_null)
+    : value(std::move(expression)),
+      chain(value.AsChain()),
+      fields(value.Reads(eval::Source::kRecord)),
+      column(std::move(column_name)),
+      not_null(refuses_null) {}
+
+void OperandBuilder::Build(const std::vector<Operand>& operands, const Batch& fields, Batch& out, Arena& arena,
+                           std::vector<ValueFault>& faults) {
+  faults.clear();
+  out.set_rows(fields.rows());
+  row_failed_.assign(fields.rows(), false);
+  for (size_t index = 0; index < operands.size(); ++index) {
+    const Operand& operand = operands[index];
+    const std::span<Value> values = out.column(index);
+    column_faults_.clear();
+    if (operand.chain) {
+      RunChain(*operand.chain, fields, values, arena);
+    } else {
+      RunByRow(operand, fields, values, arena);
+    }
+    for (uint32_t row = 0; operand.not_null && row < values.size(); ++row) {
+      if (values[row].is_null()) [[unlikely]] {
+        column_faults_.push_back({row, {code::kNullInNotNull, "is empty, but its column is NOT NULL"}});
+      }
+    }
+    for (const RowFault& fault : column_faults_) {
+      if (row_failed_[fault.row]) continue;
+      row_failed_[fault.row] = true;
+      const auto field = operand.fields.empty() ? std::nullopt : std::optional(operand.fields.front());
+      faults.push_back({fault.row, fault.fault, field, operand.column});
+    }
+  }
+  std::sort(faults.begin(), faults.end(), [](const ValueFault& a, const ValueFault& b) { return a.row < b.row; });
+}
+
+void OperandBuilder::RunChain(const eval::Expression::Chain& chain, const Batch& fields, std::span<Value> out,
+                              Arena& arena) {
+  std::span<const Value> in = fields.column(chain.input.index);
+  if (chain.steps.empty()) std::copy(in.begin(), in.end(), out.begin());
+  for (const Converter& step : chain.steps) {
+    if (in.data() == out.data()) {
+      scratch_.assign(in.begin(), in.end());
+      in = scratch_;
+    }
+    step.ConvertColumn(in, out, arena, column_faults_);
+    in = out;
+  }
+}
+
+void OperandBuilder::RunByRow(const Operand& operand, const Batch& fields, std::span<Value> out, Arena& arena) {
+  scratch_.resize(fields.columns());
+  for (uint32_t row = 0; row < out.size(); ++row) {
+    if (operand.fields.empty() && row > 0 && column_faults_.empty()) {
+      std::fill(out.begin(), out.end(), out.front());
+      return;
+    }
+    for (const size_t field : operand.fields) scratch_[field] = fields.at(row, field);
+    if (const Fault fault = operand.value.Evaluate({.record = scratch_.data()}, arena, out[row])) {
+      out[row] = Value::Null();
+      column_faults_.push_back({row, fault});
+    }
+  }
+}
+
+}  // namespace longshore::plan
