@@ -4,6 +4,7 @@
 namespace longshore::code {
 
 inline constexpr int kDivisionByZero = 2618;
+inline constexpr int kBadArgument = 2622;
 inline constexpr int kBadSubstring = 2663;
 inline constexpr int kBadDate = 2665;
 inline constexpr int kRecordLength = 2673;
@@ -25,7 +26,7 @@ inline constexpr int kDateTimeOverflow = 7454;
 inline constexpr int kBadPeriod = 9103;
 inline constexpr int kBadDateForMask = 9134;  // TO_DATE and its relatives
 
-// The twins that TPump and plain SQL record.
+// The twins that TPump and plain SQL record. An overflow in arithmetic is kSqlOverflow everywhere.
 inline constexpr int kSqlOverflow = 2616;
 inline constexpr int kSqlBadCharacter = 2620;
 inline constexpr int kSqlNullInNotNull = 3604;

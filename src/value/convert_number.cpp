@@ -46,7 +46,6 @@ struct ExactTarget {
   Rounding rounding = Rounding::kTowardZero;
 };
 
-// A fraction may be rounded, as in a DECIMAL. Digits before the radix may be lost only if `may_cut`.
 Fault StoreNumber(Decimal number, bool may_cut, Value& out) {
   const std::optional<Value> packed = PackNumber(number);
   if (!packed) return kOutOfRange;
@@ -123,11 +122,14 @@ KernelPointer TextToNumber(const Conversion& conversion) {
   const auto store = [syntax, may_cut = conversion.MayCut()](std::string_view text, Value& out) {
     NumberText number;
     if (const Fault fault = ReadNumberText(text, syntax, number)) return fault;
-    const int64_t whole = static_cast<int64_t>(number.digits.size()) + number.exponent;
-    const auto scale = static_cast<int>(std::clamp<int64_t>(kMaxNumberDigits - whole, -200, 63));
-    if (!may_cut && scale <= 0 && -number.exponent > scale) return kTooManyDigits;
-    const std::optional<Int128> digits = number.AtScale(scale, Rounding::kHalfAway);
-    return digits ? StoreNumber({*digits, scale}, true, out) : kOutOfRange;
+    const bool loses_whole_digits =
+        number.digits.size() > kMaxNumberDigits &&
+        static_cast<int64_t>(number.digits.size()) + number.exponent > kMaxNumberDigits;
+    if (loses_whole_digits && !may_cut) return kTooManyDigits;
+    const std::optional<Value> packed = number.Packed();
+    if (!packed) return kOutOfRange;
+    out = *packed;
+    return Fault{};
   };
   return FromNumberText(syntax, store, [](CleanNumber number, Value& out) {
     for (; number.scale > 0 && number.digits % 10 == 0; --number.scale) number.digits /= 10;
@@ -182,7 +184,7 @@ Converter::Kernel::Step StepFromDecimal(const Conversion& conversion, Read read)
   if (to.kind == TypeKind::kNumber) {
     return [read, may_cut = conversion.MayCut()](Value in, Value& out, Arena&) {
       const Decimal number = read(in);
-      return StoreNumber(number, may_cut || CountDigits(number.digits) <= kMaxNumberDigits, out);
+      return StoreNumber(number, may_cut || FitsInt64(number.digits), out);
     };
   }
   return [read, target = ExactTarget(to)](Value in, Value& out, Arena&) {

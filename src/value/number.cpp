@@ -10,9 +10,6 @@
 namespace longshore {
 namespace {
 
-constexpr int kLeastNumberScale = -64;
-constexpr int kGreatestNumberScale = 63;
-
 // 128-bit division is a library call, so the usual small numbers avoid it.
 template <typename Integer>
 Integer DivideAndRound(Integer dividend, Integer divisor, Rounding rounding) {

@@ -13,6 +13,8 @@ using UInt128 = unsigned __int128;
 
 inline constexpr int kMaxDecimalDigits = 38;
 inline constexpr int kMaxNumberDigits = 36;
+inline constexpr int kLeastNumberScale = -64;
+inline constexpr int kGreatestNumberScale = 63;
 
 inline constexpr std::array<Int128, kMaxDecimalDigits + 1> kPowersOfTen = [] {
   std::array<Int128, kMaxDecimalDigits + 1> powers{1};

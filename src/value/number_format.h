@@ -15,6 +15,8 @@ class NumberFormat {
   // An empty `format` is the type's default. Throws a UserError if it is malformed.
   NumberFormat(std::string_view format, const Type& type);
 
+  [[nodiscard]] const std::string& picture() const { return picture_; }
+  [[nodiscard]] const std::string& exponent() const { return exponent_; }
   [[nodiscard]] int width() const;
 
   // Right-aligned; asterisks if the integer part does not fit.

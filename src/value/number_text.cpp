@@ -41,9 +41,7 @@ class NumberScanner {
       if (!has_digit_) return kNumberWithoutDigits;
       if (doubt_) return doubt_;
     }
-    const size_t kept = number_.digits.find_last_not_of('0') + 1;
-    number_.exponent += static_cast<int64_t>(number_.digits.size() - kept);
-    number_.digits.resize(kept);
+    number_.Tidy();
     return {};
   }
 
@@ -176,6 +174,21 @@ std::optional<Int128> NumberText::AtScale(int scale, Rounding rounding) const {
     if (result == PowerOfTen(kMaxDecimalDigits)) return std::nullopt;
   }
   return negative ? -result : result;
+}
+
+std::optional<Value> NumberText::Packed() const {
+  const int64_t whole_digits = static_cast<int64_t>(digits.size()) + exponent;
+  const auto scale = static_cast<int>(
+      std::clamp<int64_t>(kMaxNumberDigits - whole_digits, kLeastNumberScale, kGreatestNumberScale));
+  const std::optional<Int128> rounded = AtScale(scale, Rounding::kHalfAway);
+  return rounded ? PackNumber({*rounded, scale}) : std::nullopt;
+}
+
+void NumberText::Tidy() {
+  const size_t kept = digits.find_last_not_of('0') + 1;
+  exponent += static_cast<int64_t>(digits.size() - kept);
+  digits.resize(kept);
+  digits.erase(0, digits.find_first_not_of('0'));
 }
 
 Fault ReadNumberText(std::string_view text, const NumberSyntax& syntax, NumberText& number) {

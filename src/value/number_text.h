@@ -34,6 +34,12 @@ struct NumberText {
 
   // Empty if that takes more than 38 digits.
   [[nodiscard]] std::optional<Int128> AtScale(int scale, Rounding rounding) const;
+
+  // As PackNumber does.
+  [[nodiscard]] std::optional<Value> Packed() const;
+
+  // Drops zeros from both ends of `digits`.
+  void Tidy();
 };
 
 // Blank text is zero.

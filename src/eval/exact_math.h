@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "sql/ast.h"
+#include "value/number.h"
+#include "value/number_text.h"
+
+// Arithmetic on exact numbers. `operation` is one of + - * / MOD, and a divisor is not zero.
+namespace longshore::eval {
+
+// Rounds ties to even. Empty if the result has more than 38 digits.
+std::optional<Int128> CalculateAtScale(sql::ExpressionKind operation, Decimal a, Decimal b, int scale);
+
+// A kNumber Value, as PackNumber makes it.
+std::optional<Value> CalculateNumber(sql::ExpressionKind operation, Decimal a, Decimal b);
+
+}  // namespace longshore::eval
