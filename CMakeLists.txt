@@ -15,6 +15,7 @@ endif()
 
 include(cmake/Dependencies.cmake)
 add_subdirectory(src)
+add_subdirectory(bench)
 
 option(LONGSHORE_TESTS "Build the unit tests" ON)
 if(LONGSHORE_TESTS)

@@ -1,0 +1,10 @@
+# The benchmark's own programs, built by bench/run and never installed.
+add_custom_target(bench_programs)
+foreach(program lineitem duckdb_peer read_speed)
+  add_executable(${program} EXCLUDE_FROM_ALL ${program}.cpp)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+  add_dependencies(bench_programs ${program})
+endforeach()
+target_link_libraries(lineitem PRIVATE longshore_value)
+target_link_libraries(duckdb_peer PRIVATE DuckDB::DuckDB)
+target_link_libraries(read_speed PRIVATE longshore_load)

@@ -1,0 +1,108 @@
+"""The engines, each with its own loader."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from harness.servers import postgres_bin
+from timing import Command
+
+
+class Database(ABC):
+    def __init__(self, build: Path, target: str) -> None:
+        self.build = build
+        self.target = target
+
+    def longshore(self, program: str, *arguments: str, script: str = "", **env: str) -> Command:
+        return Command(
+            [self.build / "bin" / program, *arguments], script, {"LONGSHORE_TARGET": self.target, **env}
+        )
+
+    def query(self, *statements: str) -> str:
+        return self.native(*statements).run().output.strip()
+
+    def recreate(self, ddl: str, rows: Path | None = None) -> None:
+        """Leaves only the table `lineitem`, made by Longshore, with nothing still to be written."""
+        self.clear()
+        self.longshore("longshore", "sql", script=ddl).run()
+        if rows:
+            self.query(self.copy("lineitem", rows))
+        self.settle()
+
+    @abstractmethod
+    def native(self, *statements: str) -> Command:
+        """The engine's own client."""
+
+    @abstractmethod
+    def copy(self, table: str, file: Path) -> str:
+        """The engine's own loader."""
+
+    @abstractmethod
+    def staging(self) -> list[str]:
+        """Makes the empty table `changes`."""
+
+    @abstractmethod
+    def digest(self) -> str:
+        """The number of rows in `lineitem`, and a hash of them."""
+
+    @abstractmethod
+    def clear(self) -> None:
+        """Drops every table."""
+
+    @abstractmethod
+    def settle(self) -> None:
+        """Does the housekeeping that the next run should not pay for."""
+
+
+class DuckDb(Database):
+    def native(self, *statements: str) -> Command:
+        return Command([self.build / "bench/duckdb_peer", self.target, "; ".join(statements)])
+
+    def copy(self, table: str, file: Path) -> str:
+        # Longshore keeps no order either, and DuckDB is quicker without.
+        options = "DELIMITER '|', HEADER false, AUTO_DETECT false"
+        return f"SET preserve_insertion_order = false; COPY {table} FROM '{file}' ({options})"
+
+    def staging(self) -> list[str]:
+        return ["CREATE TEMPORARY TABLE changes AS FROM lineitem LIMIT 0"]
+
+    def digest(self) -> str:
+        return self.query("SELECT count(*), sum(hash(CAST(t AS VARCHAR))) FROM lineitem t")
+
+    def clear(self) -> None:
+        Path(self.target).unlink(missing_ok=True)
+
+    def settle(self) -> None:
+        self.query("CHECKPOINT")
+
+
+class Postgres(Database):
+    def native(self, *statements: str) -> Command:
+        commands = [word for statement in statements for word in ("-c", statement)]
+        return Command([postgres_bin() / "psql", "-XqAt", "-v", "ON_ERROR_STOP=1", self.target, *commands])
+
+    def copy(self, table: str, file: Path) -> str:
+        return f"\\copy {table} FROM '{file}' (DELIMITER '|')"
+
+    def staging(self) -> list[str]:
+        return ["CREATE TEMPORARY TABLE changes (LIKE lineitem)"]
+
+    def digest(self) -> str:
+        return self.query("SELECT count(*), sum(hashtextextended(t::text, 0)) FROM lineitem t")
+
+    def clear(self) -> None:
+        self.query("DROP SCHEMA public CASCADE", "CREATE SCHEMA public")
+
+    def settle(self) -> None:
+        self.query("VACUUM ANALYZE lineitem", "CHECKPOINT")
+
+
+class Citus(Postgres):
+    def staging(self) -> list[str]:
+        return [
+            "CREATE UNLOGGED TABLE changes (LIKE lineitem)",
+            "SELECT create_distributed_table('changes', 'l_orderkey', colocate_with => 'lineitem')",
+        ]
+
+    def settle(self) -> None:
+        super().settle()
+        self.query("SELECT run_command_on_workers('CHECKPOINT')")

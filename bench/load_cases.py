@@ -1,0 +1,173 @@
+"""FastLoad, MultiLoad and the reader."""
+
+import shutil
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from racing import Bench, Case, Finding, Unavailable
+from timing import Command, alternate
+from workload import UNIQUE, Input, merge
+
+FASTLOAD_ROWS = {"duckdb": 6_000_000, "postgres": 2_000_000, "citus": 2_000_000}
+
+
+def fastload(bench: Bench, engine: str, goal: float | None, index: str = UNIQUE, **shape: Any) -> Finding:
+    """The peer reads the same rows as plain or quoted text."""
+    database = bench.database(engine)
+    data = Input(bench.scaled(FASTLOAD_ROWS[engine] // shape.get("copies", 1)), **shape)
+    text = data if data.format == "quoted" else replace(data, format="vartext")
+    ours = database.longshore("fastload", script=data.fastload(data.file(bench.build)))
+    peer = database.native(database.copy("lineitem", text.file(bench.build)))
+    return bench.race(ours, [peer], goal, lambda: database.recreate(data.ddl(index)), database.digest)
+
+
+def pgloader(bench: Bench) -> Finding:
+    if not shutil.which("pgloader"):
+        raise Unavailable("pgloader is not installed")
+    database = bench.database("postgres")
+    data = Input(bench.scaled(FASTLOAD_ROWS["postgres"]))
+    file = data.file(bench.build)
+    Path("lineitem.load").write_text(
+        f"LOAD CSV FROM '{file}' INTO {database.target} TARGET TABLE lineitem WITH fields terminated by '|';"
+    )
+    ours = database.longshore("fastload", script=data.fastload(file))
+    peer = Command(["pgloader", "--root-dir", Path("pgloader").absolute(), "lineitem.load"])
+    return bench.race(ours, [peer], 25, lambda: database.recreate(data.ddl()), database.digest)
+
+
+def faulty(bench: Bench, engine: str) -> Finding:
+    """1% of extra records that are bad or repeated, against none."""
+    database = bench.database(engine)
+    clean = Input(bench.scaled(FASTLOAD_ROWS[engine]))
+    ours, peer = (
+        database.longshore("fastload", script=data.fastload(data.file(bench.build)))
+        for data in (replace(clean, faulty_percent=1), clean)
+    )
+    return bench.race(ours, [peer], 1 / 1.3, lambda: database.recreate(clean.ddl()), database.digest)
+
+
+def upsert(bench: Bench, engine: str, goal: float | None, shuffled: bool = False) -> Finding:
+    """Half of the changes find their row."""
+    database = bench.database(engine)
+    old = Input(bench.scaled(2_000_000)).file(bench.build)
+    data = Input(bench.scaled(1_000_000), key_step=4, seed=2, shuffled=shuffled)
+    file = data.file(bench.build)
+    sources = ["changes"]
+    if engine != "citus":
+        sources.append("(SELECT * FROM changes ORDER BY l_orderkey)")
+    if engine == "duckdb" and shuffled:
+        sources.remove("changes")  # which takes fifteen times as long
+    ours = database.longshore("mload", script=data.mload(file, data.upsert()))
+    peers = [
+        database.native(
+            *database.staging(), database.copy("changes", file), merge(source), "DROP TABLE changes"
+        )
+        for source in sources
+    ]
+    return bench.race(ours, peers, goal, lambda: database.recreate(data.ddl(), old), database.digest)
+
+
+def hot_key(bench: Bench, engine: str) -> Finding:
+    """Increments of one key, against as many of different keys."""
+    database = bench.database(engine)
+    old = Input(bench.scaled(2_000_000))
+    dml = "UPDATE lineitem SET l_suppkey = l_suppkey + 1 WHERE l_orderkey = :l_orderkey;"
+    ours, peer = (
+        database.longshore("mload", script=data.mload(data.file(bench.build), dml))
+        for data in (Input(bench.scaled(1_000_000), key_step=step) for step in (0, 2))
+    )
+    prepare = partial(database.recreate, old.ddl(), old.file(bench.build))
+    return bench.race(ours, [peer], 1, prepare, lambda: database.query("SELECT sum(l_suppkey) FROM lineitem"))
+
+
+def small_job(bench: Bench, engine: str) -> Finding:
+    database = bench.database(engine)
+    data = Input(10)
+    file = data.file(bench.build)
+    scripts = {
+        "fastload": data.fastload(file),
+        "mload": data.mload(file, data.upsert()),
+        "tpump": data.tpump(file, data.upsert()),
+    }
+    commands = [database.longshore(program, script=script) for program, script in scripts.items()]
+    runs = alternate(commands, bench.runs, lambda: database.recreate(data.ddl()), database.digest)
+    times = ", ".join(f"{program} {run.seconds:.2f} s" for program, run in zip(scripts, runs))
+    return Finding(f"{times} (goal 0.3 s)", all(run.seconds < 0.3 for run in runs))
+
+
+def memory_limit(bench: Bench) -> Finding:
+    """A FastLoad and then an upsert, each of a file four times the limit."""
+    database = bench.database("duckdb")
+    data = Input(bench.scaled(FASTLOAD_ROWS["duckdb"]))
+    changes = replace(data, key_step=2, seed=2)
+    file = data.file(bench.build)
+    limit = f"{file.stat().st_size // 4_000_000}MB"
+    database.recreate(data.ddl())
+    scripts = {"fastload": data.fastload(file), "mload": data.mload(changes.file(bench.build), data.upsert())}
+    runs = {
+        program: database.longshore(program, script=script, LONGSHORE_MEMORY_LIMIT=limit).run()
+        for program, script in scripts.items()
+    }
+    times = ", ".join(
+        f"{program} {run.seconds:.1f} s and {run.peak_mb:.0f} MB" for program, run in runs.items()
+    )
+    rows = int(database.query("SELECT count(*) FROM lineitem"))
+    return Finding(f"under a limit of {limit}: {times}", rows == data.rows + data.rows // 2)
+
+
+def read_vartext(bench: Bench) -> Finding:
+    database = bench.database("duckdb")
+    data = Input(bench.scaled(FASTLOAD_ROWS["duckdb"]))
+    file = data.file(bench.build)
+    database.recreate(data.ddl())
+    command = Command([bench.build / "bench/read_speed", database.target, file])
+    (run,) = alternate([command], bench.runs, lambda: None, lambda: "")
+    if int(run.output) != data.rows:
+        raise RuntimeError(f"read {run.output} of {data.rows} rows")
+    return Finding(f"{file.stat().st_size / run.seconds / 1e9:.2f} GB/s on one core", ours=run)
+
+
+def check_estate(bench: Bench) -> Finding:
+    data = Input(10)
+    file = data.file(bench.build)
+    scripts = [data.fastload(file), data.mload(file, data.upsert()), data.tpump(file, data.upsert())]
+    folder = Path("estate")
+    folder.mkdir(exist_ok=True)
+    for number in range(2000):
+        (folder / f"job{number}.txt").write_text(scripts[number % 3].replace("lineitem", f"table{number}"))
+    command = Command([bench.build / "bin/longshore", "check", folder])
+    (run,) = alternate([command], bench.runs, lambda: None, lambda: "")
+    return Finding("2,000 scripts (goal 2 s)", run.seconds < 2, run)
+
+
+CASES: dict[str, Case] = {
+    "fastload-duckdb": partial(fastload, engine="duckdb", goal=1.5),
+    "fastload-duckdb-nupi": partial(fastload, engine="duckdb", goal=1.5, index="PRIMARY INDEX (l_orderkey)"),
+    "fastload-duckdb-nopi": partial(fastload, engine="duckdb", goal=1.5, index="NO PRIMARY INDEX"),
+    "fastload-postgres": partial(fastload, engine="postgres", goal=1.8),
+    "fastload-citus": partial(fastload, engine="citus", goal=None),
+    "pgloader": pgloader,
+    "faulty-duckdb": partial(faulty, engine="duckdb"),
+    "faulty-postgres": partial(faulty, engine="postgres"),
+    "upsert-duckdb": partial(upsert, engine="duckdb", goal=1.5),
+    "upsert-postgres": partial(upsert, engine="postgres", goal=1.1),
+    "upsert-citus": partial(upsert, engine="citus", goal=0.8),
+    "hot-key-duckdb": partial(hot_key, engine="duckdb"),
+    "hot-key-postgres": partial(hot_key, engine="postgres"),
+    "shuffled-fastload-duckdb": partial(fastload, engine="duckdb", goal=None, shuffled=True),
+    "shuffled-fastload-postgres": partial(fastload, engine="postgres", goal=None, shuffled=True),
+    "shuffled-upsert-duckdb": partial(upsert, engine="duckdb", goal=None, shuffled=True),
+    "shuffled-upsert-postgres": partial(upsert, engine="postgres", goal=None, shuffled=True),
+    "wide-duckdb": partial(fastload, engine="duckdb", goal=None, copies=27),
+    "wide-postgres": partial(fastload, engine="postgres", goal=None, copies=27),
+    "quoted-duckdb": partial(fastload, engine="duckdb", goal=None, format="quoted"),
+    "fixed-duckdb": partial(fastload, engine="duckdb", goal=None, format="fixed"),
+    "binary-duckdb": partial(fastload, engine="duckdb", goal=None, format="binary"),
+    "small-duckdb": partial(small_job, engine="duckdb"),
+    "small-postgres": partial(small_job, engine="postgres"),
+    "memory-limit-duckdb": memory_limit,
+    "read-vartext": read_vartext,
+    "check-estate": check_estate,
+}

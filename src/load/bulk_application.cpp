@@ -1,0 +1,139 @@
+// FastLoad's END LOADING: which of the shadow's rows the target does not get.
+
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "engine/failure.h"
+#include "engine/row_store.h"
+#include "engine/shadow_load.h"
+#include "engine/transaction.h"
+#include "load/applier.h"
+#include "load/bulk_clashes.h"
+#include "load/bulk_load.h"
+#include "load/row_spool.h"
+#include "plan/bind_task.h"
+
+namespace longshore::load {
+namespace {
+
+ClashLog::Cause RepeatedKeyCause(const Table& target) {
+  std::string key;
+  for (const size_t column : target.primary_index)
+    key += (key.empty() ? "" : ", ") + target.columns[column].name;
+  return {engine::failure::kDuplicateKey, target.columns[target.primary_index.front()].name,
+          fmt::format("an earlier record has the same unique primary index ({})", key)};
+}
+
+// Cuts a shadow's rows into windows of changes for the fold.
+class ShadowWindows {
+ public:
+  ShadowWindows(const Table& shadow, BatchSource& rows, WindowSize size)
+      : shadow_(shadow), stream_(rows.OpenStream()), batch_(stream_->Next()), size_(size) {}
+
+  // Empty at the end. Valid until the next call.
+  std::span<const apply::Change* const> Next() {
+    arena_.Reset();
+    changes_.clear();
+    while (batch_ != nullptr && changes_.size() < size_.changes) {
+      const std::span<const Value> row = CopyRow(*batch_, row_, 0, shadow_.columns, arena_);
+      changes_.push_back(new (arena_.Allocate(sizeof(apply::Change))) apply::Change{
+          .operands = row.data(), .record_number = static_cast<uint64_t>(row.back().int64())});
+      if (++row_ < batch_->rows()) continue;
+      batch_ = stream_->Next();
+      row_ = 0;
+      if (arena_.bytes_reserved() >= size_.bytes) break;
+    }
+    return changes_;
+  }
+
+ private:
+  const Table& shadow_;
+  std::unique_ptr<BatchStream> stream_;
+  const Batch* batch_;
+  size_t row_ = 0;
+  WindowSize size_;
+  Arena arena_;
+  std::vector<const apply::Change*> changes_;
+};
+
+}  // namespace
+
+bool BulkLoad::InsertsInOrder() const {
+  return !engine::TakesRowsUnchecked(target) || !state.defaulted.empty();
+}
+
+void RemoveBulkRepeats(BulkLoad& load) {
+  engine::Session& session = load.context.session();
+  engine::Transaction transaction(session);
+  if (!load.repeats) load.repeats.emplace(load.target).AddStored(session, load.shadow);
+  LS_CHECK(load.repeats->rows() == load.state.ShadowRows());
+
+  std::vector<Type> address = {{TypeKind::kBigInt}};
+  if (load.shadow.distribution_column)
+    address.push_back(load.shadow.columns[*load.shadow.distribution_column].type);
+  RowSpool addresses(address);
+  ClashLog clashes(load);
+  const uint64_t cause = clashes.Number(RepeatedKeyCause(load.target));
+  std::vector<Value> row(load.target.columns.size());
+  load.repeats->Find(session, load.shadow, [&](const RepeatFinder::Repeat& repeat) {
+    addresses.Add(repeat.rows, repeat.row);
+    if (repeat.identical) {
+      ++load.state.duplicates;
+      return;
+    }
+    for (size_t column = 0; column < row.size(); ++column)
+      row[column] = repeat.rows.at(repeat.row, repeat.first + column);
+    clashes.Add(repeat.ordinal, row, cause);
+  });
+  load.repeats.reset();
+  if (addresses.EstimatedRows() == 0) return;
+  session.rows().Delete(load.shadow, addresses);
+  clashes.Store();
+  load.state.Save(load.context.state(), session);
+  transaction.Commit();
+}
+
+void InsertBulkRowsInOrder(BulkLoad& load) {
+  engine::Session& session = load.context.session();
+  RowSpool rows(TypesOf(load.shadow.columns));
+  session.rows().Scan(load.shadow, load.shadow.StoredColumns(), {load.target.columns.size()},
+                      [&](const Batch& batch) {
+                        for (size_t row = 0; row < batch.rows(); ++row) rows.Add(batch, row);
+                      });
+  LS_CHECK(rows.EstimatedRows() == load.state.ShadowRows());
+
+  // FastLoad discards duplicate rows even where the table would keep them.
+  Table table = load.target;
+  table.is_set = !table.primary_index.empty();
+  plan::TaskPlan plan = plan::BindRowInserts(table, SchemaOf(session), load.context.rules());
+  plan.actions.front().defaulted = load.state.defaulted;
+  const WindowSize size = WindowSize::For(session, load.context.settings());
+  Applier applier(session, plan, size.bytes, false);
+  ClashLog clashes(load);
+  ShadowWindows windows(load.shadow, rows, size);
+  event::Progress progress{.records_total = rows.EstimatedRows()};
+  uint64_t inserted = 0;
+  for (auto changes = windows.Next(); !changes.empty(); changes = windows.Next()) {
+    const apply::Outcome outcome = applier.Apply(changes);
+    inserted += outcome.counts.front().inserted_rows;
+    for (const apply::Failure& failure : outcome.failures) {
+      if (failure.code == apply::kDuplicateRow) {
+        ++load.state.duplicates;
+        continue;
+      }
+      const ClashLog::Cause cause = failure.code == apply::kPrimaryKeyClash
+                                        ? RepeatedKeyCause(table)
+                                        : ClashLog::Cause{failure.code, failure.column, failure.reason};
+      clashes.Add(failure.change->record_number, {failure.change->operands, table.columns.size()},
+                  clashes.Number(cause));
+      ++progress.errors;
+    }
+    progress.records += changes.size();
+    load.context.events().Emit(progress);
+  }
+  clashes.Store();
+  LS_CHECK(inserted == load.state.ShadowRows());
+}
+
+}  // namespace longshore::load

@@ -1,0 +1,178 @@
+#include "load/bulk_clashes.h"
+
+#include <algorithm>
+#include <bit>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "base/parallel.h"
+#include "input/decoder.h"
+#include "input/files.h"
+#include "input/reader.h"
+
+namespace longshore::load {
+namespace {
+
+constexpr size_t kClashesInFlush = 50'000;
+constexpr size_t kClashBytesInFlush = size_t{16} << 20;
+
+// `wanted` is in record order, and all in the chunk.
+void CopyRecords(input::Decoder& decoder, const input::Chunk& chunk, input::RecordBatch& records,
+                 std::vector<Reject>& wanted) {
+  decoder.Start(chunk);
+  auto next = wanted.begin();
+  while (next != wanted.end() && decoder.Next(records)) {
+    for (size_t row = 0; row < records.fields.rows() && next != wanted.end(); ++row) {
+      if (records.numbers[row] != next->record_number) continue;
+      next->record = records.bytes[row];
+      next->file = chunk.file;
+      ++next;
+    }
+  }
+}
+
+}  // namespace
+
+// The clashes in the order of their ordinals.
+class ClashLog::Cursor {
+ public:
+  explicit Cursor(const ClashLog& log) : log_(log) {}
+
+  // Whether the next one's ordinal is at most `last`.
+  bool HasUpTo(uint64_t last) {
+    for (; sorted_.empty() && partition_ < PairPartitions::kPartitions; ++partition_) {
+      log_.clashes_.Visit(partition_, [&](std::span<const PairPartitions::Pair> pairs) {
+        for (const auto& pair : pairs) sorted_.push_back({pair.key >> log_.ordinal_shift_, pair.value});
+      });
+      std::ranges::sort(sorted_, std::greater(), &PairPartitions::Pair::key);
+    }
+    return !sorted_.empty() && sorted_.back().key <= last;
+  }
+
+  PairPartitions::Pair Take() {
+    const PairPartitions::Pair next = sorted_.back();
+    sorted_.pop_back();
+    return next;
+  }
+
+ private:
+  const ClashLog& log_;
+  size_t partition_ = 0;
+  std::vector<PairPartitions::Pair> sorted_;
+};
+
+ClashLog::ClashLog(BulkLoad& load)
+    : load_(load),
+      ordinal_shift_(std::countl_zero(load.state.end_ordinal() | 1)),
+      writer_(clashes_.AddWriter()),
+      rows_(TypesOf(load.target.columns)),
+      reporter_(load.context.events()) {}
+
+uint64_t ClashLog::Number(const Cause& cause) {
+  // The engine's own words can differ for every row. Past some number, the first of each code stands for all.
+  constexpr size_t kMostCauses = 100'000;
+  if (causes_.size() >= kMostCauses && !cause_numbers_.contains(cause)) {
+    const Cause general{cause.code, cause.field, "the database refused the row"};
+    if (cause_numbers_.emplace(general, causes_.size()).second) causes_.push_back(general);
+    return cause_numbers_[general];
+  }
+  const auto [entry, added] = cause_numbers_.try_emplace(cause, causes_.size());
+  if (added) causes_.push_back(cause);
+  return entry->second;
+}
+
+void ClashLog::Add(uint64_t ordinal, std::span<const Value> row, uint64_t cause) {
+  writer_.Add({ordinal << ordinal_shift_, cause});
+  rows_.Add(row);
+}
+
+void ClashLog::Store() {
+  row_stream_ = rows_.OpenStream();
+  Cursor cursor(*this);
+  for (size_t index = 0; index < load_.state.files.size(); ++index) StoreFile(index, cursor);
+  LS_CHECK(!cursor.HasUpTo(UINT64_MAX));
+  load_.state.second_errors += rows_.EstimatedRows();
+}
+
+void ClashLog::StoreFile(size_t index, Cursor& cursor) {
+  const BulkFile& file = load_.state.files[index];
+  const auto input = load_.inputs.find(file.base);
+  if (cursor.HasUpTo(file.end_ordinal()) && input != load_.inputs.end() && !file.fingerprint.empty() &&
+      input::Fingerprint(input->second.source.file) == file.fingerprint) {
+    Reread(index, input->second, cursor);
+  }
+  while (cursor.HasUpTo(file.end_ordinal())) {
+    pending_.push_back(MakeReject(index, cursor.Take()));
+    if (pending_.size() == kClashesInFlush) Flush();
+  }
+  Flush();
+}
+
+void ClashLog::Reread(size_t index, const input::InputSpec& input, Cursor& cursor) {
+  const BulkFile& file = load_.state.files[index];
+  input::InputSpec quiet = input;
+  quiet.events = nullptr;
+  const auto reader = input::OpenReader(quiet, std::nullopt);
+  std::mutex mutex;
+  size_t bytes = 0;
+  bool ended = false;
+  const auto take_chunk = [&](input::Chunk& chunk, std::vector<Reject>& wanted) {
+    const std::scoped_lock lock(mutex);
+    for (Reject& found : std::exchange(wanted, {})) {
+      bytes += sizeof found + found.record.size();
+      pending_.push_back(std::move(found));
+    }
+    while (wanted.empty() && !ended && bytes < kClashBytesInFlush) {
+      ended = !cursor.HasUpTo(file.end_ordinal()) || reader->Read(chunk, {}) != input::ReadResult::kChunk;
+      while (!ended && cursor.HasUpTo(file.base + chunk.first_record + chunk.records - 1)) {
+        wanted.push_back(MakeReject(index, cursor.Take()));
+      }
+    }
+    return !wanted.empty();
+  };
+  while (!ended) {
+    RunOnThreads(ThreadCount(), [&](size_t /*thread*/) {
+      const auto decoder = input::MakeDecoder(quiet);
+      input::Chunk chunk;
+      input::RecordBatch records;
+      std::vector<Reject> wanted;
+      while (take_chunk(chunk, wanted)) CopyRecords(*decoder, chunk, records, wanted);
+    });
+    Flush();
+    bytes = 0;
+  }
+}
+
+Reject ClashLog::MakeReject(size_t index, PairPartitions::Pair clash) const {
+  const BulkFile& file = load_.state.files[index];
+  const Cause& cause = causes_[clash.value];
+  return {.import_number = static_cast<int>(index) + 1,
+          .record_number = clash.key - file.base,
+          .code = cause.code,
+          .field = cause.field,
+          .reason = cause.reason,
+          .file = file.name,
+          .target = load_.target.name.ToString()};
+}
+
+// The second error table has only the target's columns, so a row need not go beside its own reject.
+void ClashLog::Flush() {
+  std::ranges::sort(pending_, {}, &Reject::record_number);
+  const std::vector<Column>& columns = load_.target.columns;
+  Arena arena;
+  std::vector<const Value*> rows;
+  for (const Reject& reject : pending_) {
+    reporter_.Report(reject);
+    if (row_batch_ == nullptr || next_row_ == row_batch_->rows()) {
+      row_batch_ = row_stream_->Next();
+      next_row_ = 0;
+      LS_CHECK(row_batch_ != nullptr);
+    }
+    rows.push_back(CopyRow(*row_batch_, next_row_++, 0, columns, arena).data());
+  }
+  load_.second_errors.Append(load_.context.session(), pending_, rows);
+  pending_.clear();
+}
+
+}  // namespace longshore::load

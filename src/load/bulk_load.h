@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "input/spec.h"
+#include "load/bulk_repeats.h"
+#include "load/bulk_state.h"
+#include "load/error_table.h"
+#include "load/task.h"
+#include "plan/row_builder.h"
+#include "script/steps.h"
+#include "value/table.h"
+
+// The two phases of a FastLoad, and what they share. See load/bulk_task.h.
+namespace longshore::load {
+
+struct BulkLoad {
+  // Whether END LOADING inserts the rows in order through the fold, which then finds the repeats too.
+  [[nodiscard]] bool InsertsInOrder() const;
+
+  TaskContext& context;
+  Table target;
+  Table shadow;
+  BulkState state;
+  ErrorTable first_errors;
+  ErrorTable second_errors;
+  std::optional<RepeatFinder> repeats;          // if this run has hashed every row of the shadow
+  std::map<uint64_t, input::InputSpec> inputs;  // those that this run knows, by their file's base ordinal
+};
+
+// Reads the input of the last of the state's files into the shadow, from its checkpoint to its end.
+void AcquireBulkFile(BulkLoad& load, const input::InputSpec& input, const plan::RowPlan& plan,
+                     const script::TaskOptions& options);
+
+// Takes duplicate rows and later holders of a key out of the shadow, and commits that.
+void RemoveBulkRepeats(BulkLoad& load);
+
+// Within the transaction. Inserts the shadow's rows in record order, and counts those that are refused.
+void InsertBulkRowsInOrder(BulkLoad& load);
+
+ImportCounts CountsOf(const BulkFile& file);
+
+}  // namespace longshore::load

@@ -1,0 +1,173 @@
+#include "load/bulk_repeats.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <bit>
+#include <mutex>
+#include <numeric>
+#include <utility>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "engine/row_store.h"
+#include "engine/shadow_load.h"
+#include "load/row_spool.h"
+
+namespace longshore::load {
+namespace {
+
+// Tells which hashes of one partition occur more than once. Their top bits are all alike, so it uses those
+// for itself.
+class HashTally {
+ public:
+  void Reset(uint64_t expected) {
+    // A hot key makes a partition long, but gives it few hashes.
+    constexpr uint64_t kMostSlotsAtFirst = uint64_t{1} << 20;
+    slots_.assign(std::min(std::bit_ceil((expected * 3) + 2), kMostSlotsAtFirst), 0);
+    used_ = 0;
+    any_repeated_ = false;
+  }
+
+  void Add(uint64_t hash) {
+    uint64_t& slot = Slot(hash);
+    if (slot != 0) {
+      slot |= kRepeated;
+      any_repeated_ = true;
+      return;
+    }
+    slot = (hash & kHashBits) | kUsed;
+    if (++used_ * 2 > slots_.size()) Grow();
+  }
+
+  [[nodiscard]] bool any_repeated() const { return any_repeated_; }
+  bool IsRepeated(uint64_t hash) { return (Slot(hash) & kRepeated) != 0; }
+
+ private:
+  static constexpr uint64_t kUsed = uint64_t{1} << 63;
+  static constexpr uint64_t kRepeated = uint64_t{1} << 62;
+  static constexpr uint64_t kHashBits = kRepeated - 1;
+
+  uint64_t& Slot(uint64_t hash) {
+    const size_t mask = slots_.size() - 1;
+    size_t index = hash & mask;
+    while (slots_[index] != 0 && ((slots_[index] ^ hash) & kHashBits) != 0) index = (index + 1) & mask;
+    return slots_[index];
+  }
+
+  void Grow() {
+    const std::vector<uint64_t> old = std::exchange(slots_, std::vector<uint64_t>(slots_.size() * 2));
+    for (const uint64_t slot : old) {
+      if (slot != 0) Slot(slot) = slot;
+    }
+  }
+
+  std::vector<uint64_t> slots_;
+  size_t used_ = 0;
+  bool any_repeated_ = false;
+};
+
+// Adds the ordinal and the hash of each row that shares its hash.
+void ListSuspects(const PairPartitions& hashes, size_t threads, RowSpool& suspects) {
+  using Pairs = std::span<const PairPartitions::Pair>;
+  std::atomic<size_t> next = 0;
+  std::mutex mutex;
+  RunOnThreads(threads, [&](size_t /*thread*/) {
+    HashTally tally;
+    for (size_t partition = next++; partition < PairPartitions::kPartitions; partition = next++) {
+      tally.Reset(hashes.Count(partition));
+      hashes.Visit(partition, [&](Pairs pairs) {
+        for (const auto& pair : pairs) tally.Add(pair.key);
+      });
+      if (!tally.any_repeated()) continue;
+      hashes.Visit(partition, [&](Pairs pairs) {
+        for (const auto& pair : pairs) {
+          if (!tally.IsRepeated(pair.key)) continue;
+          const std::scoped_lock lock(mutex);
+          suspects.Add(
+              std::array{Value::Integer(pair.value), Value::Integer(static_cast<int64_t>(pair.key))});
+        }
+      });
+    }
+  });
+}
+
+}  // namespace
+
+void RepeatFinder::Recorder::Add(const Batch& rows) { Add(rows, finder_.compared_); }
+
+// The compared columns are at `compared`, and the ordinal comes last.
+void RepeatFinder::Recorder::Add(const Batch& rows, const ColumnList& compared) {
+  std::array<uint64_t, Batch::kMaxRows> hashes{};
+  for (size_t part = 0; part < compared.size(); ++part) {
+    const Comparer comparer = finder_.comparers_[finder_.compared_[part]];
+    const std::span<const Value> values = rows.column(compared[part]);
+    for (size_t row = 0; row < values.size(); ++row) hashes[row] = comparer.Hash(values[row], hashes[row]);
+  }
+  const std::span<const Value> ordinals = rows.column(rows.columns() - 1);
+  for (size_t row = 0; row < ordinals.size(); ++row) {
+    writer_.Add({hashes[row], static_cast<uint64_t>(ordinals[row].int64())});
+  }
+}
+
+RepeatFinder::RepeatFinder(const Table& target)
+    : compared_(target.unique_primary_index ? target.primary_index : target.StoredColumns()) {
+  for (const Column& column : target.columns) comparers_.emplace_back(column.type);
+}
+
+void RepeatFinder::AddStored(engine::Session& session, const Table& shadow) {
+  ColumnList columns = compared_;
+  columns.push_back(shadow.columns.size() - 1);
+  ColumnList positions(compared_.size());
+  std::iota(positions.begin(), positions.end(), 0);
+  Recorder recorder(*this);
+  session.rows().Scan(shadow, columns, {}, [&](const Batch& rows) { recorder.Add(rows, positions); });
+}
+
+uint64_t RepeatFinder::rows() const {
+  uint64_t total = 0;
+  for (size_t partition = 0; partition < PairPartitions::kPartitions; ++partition)
+    total += hashes_.Count(partition);
+  return total;
+}
+
+void RepeatFinder::Find(engine::Session& session, const Table& shadow,
+                        const std::function<void(const Repeat&)>& visit) {
+  const Type bigint{TypeKind::kBigInt};
+  RowSpool suspects({bigint, bigint});
+  ListSuspects(hashes_, ThreadCount(), suspects);
+  if (suspects.EstimatedRows() == 0) return;
+
+  const ColumnList all = shadow.StoredColumns();
+  const std::span<const size_t> values(all.data(), all.size() - 1);
+  Arena arena;
+  std::vector<std::span<const Value>> standing;  // among the rows with one hash: nearly always just one
+  Value hash = Value::Null();
+  size_t fetched = 0;
+  session.shadows().FetchSuspects(shadow, suspects, [&](const Batch& rows) {
+    const size_t first = rows.columns() - all.size() - 1;
+    for (size_t row = 0; row < rows.rows(); ++row) {
+      const auto agrees = [&](std::span<const Value> earlier, std::span<const size_t> columns) {
+        return std::ranges::all_of(columns, [&](size_t column) {
+          return comparers_[column].Equal(earlier[column], rows.at(row, first + column));
+        });
+      };
+      if (!hash.IdenticalTo(rows.at(row, rows.columns() - 1))) {
+        standing.clear();
+        arena.Reset();
+      }
+      hash = rows.at(row, rows.columns() - 1);
+      const auto earlier = std::ranges::find_if(standing, [&](auto held) { return agrees(held, compared_); });
+      if (earlier == standing.end()) {
+        standing.push_back(CopyRow(rows, row, first, shadow.columns, arena));
+      } else {
+        visit({rows, row, first, static_cast<uint64_t>(rows.at(row, first + all.back()).int64()),
+               agrees(*earlier, values)});
+      }
+    }
+    fetched += rows.rows();
+  });
+  LS_CHECK(fetched == suspects.EstimatedRows());
+}
+
+}  // namespace longshore::load

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "engine/session.h"
+#include "load/pair_partitions.h"
+#include "value/batch.h"
+#include "value/compare.h"
+#include "value/table.h"
+
+namespace longshore::load {
+
+// Finds the staged rows that repeat an earlier one: in their key if the primary index is unique, else in
+// every column. It keeps a hash and an ordinal for each row, and compares only the rows that share a hash.
+class RepeatFinder {
+ public:
+  // Hashes rows on one thread.
+  class Recorder {
+   public:
+    explicit Recorder(RepeatFinder& finder) : finder_(finder), writer_(finder.hashes_.AddWriter()) {}
+
+    // `rows` has the shadow's columns.
+    void Add(const Batch& rows);
+
+   private:
+    friend RepeatFinder;
+
+    void Add(const Batch& rows, const ColumnList& compared);
+
+    RepeatFinder& finder_;
+    PairPartitions::Writer& writer_;
+  };
+
+  // `row` of `rows` has its address and then, from column `first`, the shadow's columns.
+  struct Repeat {
+    const Batch& rows;
+    size_t row;
+    size_t first;
+    uint64_t ordinal;
+    bool identical;  // in every column
+  };
+
+  // The target has a primary index.
+  explicit RepeatFinder(const Table& target);
+
+  // For a shadow whose rows no Recorder has seen.
+  void AddStored(engine::Session& session, const Table& shadow);
+
+  [[nodiscard]] uint64_t rows() const;
+
+  // `visit` must not use the session.
+  void Find(engine::Session& session, const Table& shadow, const std::function<void(const Repeat&)>& visit);
+
+ private:
+  std::vector<Comparer> comparers_;  // for each column of the target
+  ColumnList compared_;
+  PairPartitions hashes_;
+};
+
+}  // namespace longshore::load
