@@ -16,6 +16,7 @@ endif()
 include(cmake/Dependencies.cmake)
 add_subdirectory(src)
 add_subdirectory(bench)
+add_subdirectory(packaging)
 
 option(LONGSHORE_TESTS "Build the unit tests" ON)
 if(LONGSHORE_TESTS)

@@ -63,6 +63,12 @@ def pattern_of(line):
     return re.compile(".*".join(re.escape(" ".join(part.split())) for part in line.split("...")))
 
 
+def require_lines(lines, text):
+    remaining = (" ".join(line.split()) for line in text.splitlines())
+    for expected in filter(None, lines):
+        assert any(map(pattern_of(expected).search, remaining)), f"missing or out of order: {expected}"
+
+
 def require_equal(expected, actual):
     if expected != actual:
         diff = difflib.unified_diff(expected, actual, "expected", "actual", lineterm="")
@@ -154,9 +160,7 @@ class Runner:
         text = getattr(self.result, section.kind)
         if section.argument == "exactly":
             return require_equal(section.lines, text.rstrip("\n").splitlines())
-        remaining = (" ".join(line.split()) for line in text.splitlines())
-        for expected in filter(None, [section.argument, *section.lines]):
-            assert any(map(pattern_of(expected).search, remaining)), f"missing or out of order: {expected}"
+        require_lines([section.argument, *section.lines], text)
 
     do_stderr = do_stdout
 

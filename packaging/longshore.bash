@@ -1,0 +1,12 @@
+# Bash completion for longshore, mload, fastload, tpump and tpumpmon. It reads their --help.
+_longshore() {
+  local program=$1 word=$2 command=() words
+  [[ ${program##*/} == longshore && $COMP_CWORD -gt 1 ]] && command=("${COMP_WORDS[1]}")
+  if [[ $word == -* ]]; then
+    words=$("$program" "${command[@]}" --help 2>/dev/null | grep -oE '^ +(-[-[:alnum:]]+,? ?)+' | tr , ' ')
+  elif [[ ${program##*/} == longshore && $COMP_CWORD -eq 1 ]]; then
+    words=$("$program" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]\+\).*/\1/p')
+  fi
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
+}
+complete -o default -F _longshore longshore mload fastload tpump tpumpmon
