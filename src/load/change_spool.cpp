@@ -1,0 +1,64 @@
+#include "load/change_spool.h"
+
+#include <utility>
+
+namespace longshore::load {
+
+void ChunkFile::Add(size_t import, const input::Chunk& chunk) {
+  const uint64_t offset = file_.Write(std::as_bytes(std::span(chunk.bytes)));
+  entries_.push_back({import, {"", chunk.file, chunk.context, chunk.first_record, chunk.records}, offset, chunk.bytes.size()});
+}
+
+input::Chunk ChunkFile::Read(size_t position) const {
+  const Entry& entry = entries_[position];
+  input::Chunk chunk = entry.chunk;
+  chunk.bytes.resize(entry.bytes);
+  file_.Read(entry.offset, std::as_writable_bytes(std::span(chunk.bytes)));
+  return chunk;
+}
+
+BlockReader::ChunkSource ChunkFile::Source(size_t import, size_t& next) const {
+  return [this, import, &next](input::Chunk& chunk, const input::ReadLimits& /*limits*/) {
+    if (next == size() || import_of(next) != import) return input::ReadResult::kEnd;
+    chunk = Read(next++);
+    return input::ReadResult::kChunk;
+  };
+}
+
+void ChangeSpool::Add(std::unique_ptr<ChangeBlock> block) {
+  changes_ += block->changes.size();
+  if (held_bytes_ >= window_bytes_) {
+    spilled_.Add(block->import, block->chunk);
+    return;
+  }
+  block->refused = {};
+  held_bytes_ += block->bytes();
+  held_.push_back(std::move(block));
+}
+
+size_t ChangeSpool::import_of(size_t position) const {
+  return position < held_.size() ? held_[position]->import : spilled_.import_of(position - held_.size());
+}
+
+input::Chunk ChangeSpool::chunk(size_t position) const {
+  return position < held_.size() ? held_[position]->chunk : spilled_.Read(position - held_.size());
+}
+
+ChangeBlocks ChangeSpool::TakeWindow() {
+  if (!held_.empty()) return std::exchange(held_, {});
+  ChangeBlocks window;
+  for (size_t bytes = 0; bytes < window_bytes_ && next_spilled_ < spilled_.size();) {
+    const size_t import = spilled_.import_of(next_spilled_);
+    BlockReader::Round round = BlockReader(plan_, inputs_[import])
+                                   .Read(spilled_.Source(import, next_spilled_), UINT64_MAX, window_bytes_ - bytes);
+    if (round.failure) std::rethrow_exception(round.failure);
+    for (auto& block : round.blocks) {
+      block->refused = {};
+      bytes += block->bytes();
+      window.push_back(std::move(block));
+    }
+  }
+  return window;
+}
+
+}  // namespace longshore::load

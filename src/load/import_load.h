@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/transaction.h"
+#include "input/spec.h"
+#include "load/applier.h"
+#include "load/change_spool.h"
+#include "load/error_table.h"
+#include "load/record_faults.h"
+#include "load/task.h"
+#include "load/work_table.h"
+#include "plan/task_plan.h"
+#include "script/steps.h"
+
+namespace longshore::load {
+
+// What the phases of a MultiLoad import task share.
+struct ImportLoad {
+  ImportLoad(TaskContext& task_context, const script::ImportTask& import_task);
+
+  // A transaction starts with the first write, and lasts until the next checkpoint or the end of the task.
+  engine::Session& Writing();
+  void Commit();
+
+  // Commits so that the error tables can be read, and a rerun knows them for its own.
+  void CommitTables();
+
+  TaskContext& context;
+  const script::ImportTask& task;
+  const std::vector<input::InputSpec> inputs;
+  const plan::TaskPlan plan;
+  const WindowSize window;
+  ChangeSpool spool;
+  WorkTable work_table;
+  std::vector<ErrorTable> first_errors;  // by target, as is the next
+  std::vector<ErrorTable> second_errors;
+  RejectReporter reporter;
+  TaskResult result;
+  std::vector<std::unique_ptr<input::Reader>> readers;  // to be told of each commit; null if not read again
+
+ private:
+  std::optional<engine::Transaction> transaction_;
+};
+
+// Reads the imports into the spool and the first error tables. False if it ended at .PAUSE ACQUISITION.
+bool AcquireImports(ImportLoad& load);
+
+// Applies the spool to the targets and the second error tables, and leaves the transaction open.
+void ApplyImports(ImportLoad& load);
+
+}  // namespace longshore::load

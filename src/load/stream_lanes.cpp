@@ -1,0 +1,187 @@
+#include "load/stream_lanes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "base/parallel.h"
+#include "engine/errors.h"
+#include "engine/failure.h"
+#include "engine/transaction.h"
+#include "value/codes.h"
+#include "value/compare.h"
+
+namespace longshore::load {
+namespace {
+
+constexpr int kStreamDuplicateRow = 2816;
+constexpr int kStreamNoRow = 2818;
+
+int StreamCode(int code, const Table& table) {
+  switch (code) {
+    case apply::kDuplicateRow:
+      return table.unique_primary_index ? engine::failure::kDuplicateKey : kStreamDuplicateRow;
+    case apply::kPrimaryKeyClash:
+      return engine::failure::kDuplicateKey;
+    case apply::kUpdateMakesDuplicate:
+      return kStreamDuplicateRow;
+    case apply::kMissingUpdate:
+    case apply::kUpsertMiss:
+    case apply::kMissingDelete:
+      return kStreamNoRow;
+    default:
+      return code;
+  }
+}
+
+// Where an action's key is among its operands, and how its parts compare.
+struct LaneKeyPart {
+  size_t operand;
+  Comparer comparer;
+};
+
+std::vector<LaneKeyPart> LaneKeyOf(const plan::Action& action, const plan::TablePlan& table) {
+  std::vector<LaneKeyPart> key;
+  if (table.indexes.empty()) return key;
+  const ColumnList& columns = table.indexes.front().columns;
+  for (size_t part = 0; part < columns.size(); ++part) {
+    key.push_back({action.match ? action.match->key[part] : columns[part], Comparer(table.table.columns[columns[part]].type)});
+  }
+  return key;
+}
+
+// Whether any record has reached a table. Until then a rerun may start over, with a repaired script.
+bool ReachedTables(const TaskCounts& counts) {
+  return std::any_of(counts.imports.begin(), counts.imports.end(),
+                     [](const ImportCounts& import) { return import.satisfied > import.error_rows; });
+}
+
+}  // namespace
+
+StreamLanes::StreamLanes(TaskContext& context, const script::StreamTask& task, const plan::TaskPlan& plan,
+                         ErrorTable& errors, bool replayable)
+    : context_(context), task_(task), plan_(plan), errors_(errors), reporter_(context.events()) {
+  if (!replayable || !plan.independent_keys || context.session().kind() != engine::EngineKind::kPostgres) return;
+  const TaskFlags& flags = context.flags();
+  int sessions = task.options.sessions.value_or(flags.default_sessions.value_or(static_cast<int>(ThreadCount())));
+  for (const script::SessionPartition& partition : task.partitions) sessions += partition.sessions.value_or(0);
+  sessions_max_ = std::clamp<size_t>(flags.max_sessions.value_or(sessions), 1, kLanesMax);
+}
+
+size_t StreamLanes::OpenLanesFor(size_t changes) {
+  const size_t changes_worth_lane = context_.settings().exact_checkpoints ? 1 : 1000;
+  const size_t wanted = std::clamp<size_t>(changes / changes_worth_lane, 1, sessions_max_);
+  try {
+    while (helpers_.size() + 1 < wanted) helpers_.push_back(context_.session().Clone());
+  } catch (const Error& refusal) {
+    sessions_max_ = helpers_.size() + 1;
+    context_.events().Say(fmt::format("Going on with {} sessions: {}", sessions_max_, refusal.what()));
+  }
+  return std::min(wanted, sessions_max_);
+}
+
+std::vector<StreamLanes::Lane> StreamLanes::Split(const ChangeBlocks& blocks, size_t lanes) const {
+  if (lanes == 1) return {{ChangesOf(blocks)}};
+  std::vector<std::vector<LaneKeyPart>> keys;
+  for (const plan::Action& action : plan_.actions) keys.push_back(LaneKeyOf(action, plan_.tables[action.table]));
+  std::vector<Lane> split(lanes);
+  for (const apply::Change* change : ChangesOf(blocks)) {
+    const bool has_key = !plan_.tables[plan_.actions[change->action].table].indexes.empty();
+    uint64_t hash = has_key ? 0 : change->record_number;
+    for (const LaneKeyPart& part : keys[change->action]) hash = part.comparer.Hash(change->operands[part.operand], hash);
+    split[static_cast<uint32_t>(hash) % lanes].changes.push_back(change);
+  }
+  return split;
+}
+
+void StreamLanes::Apply(StreamWindow& window, ChangeBlocks& blocks, const input::InputSpec& spec, const ImportCounts& input) {
+  std::vector<Lane> lanes = Split(blocks, window.lanes);
+  lanes.front().input = input;
+  for (const auto& block : blocks) {
+    for (ChangeBlock::Refused& refused : block->refused) {
+      if (refused.unsplittable) reporter_.ReportUnsplittable(refused.reject, spec.format);
+      refused.reject.code = code::ForSql(refused.reject.code);
+      lanes.front().rejects.push_back(refused.reject);
+    }
+  }
+  const size_t sessions = std::min(window.lanes, helpers_.size() + 1);
+  RunOnThreads(sessions, [&](size_t thread) {
+    engine::Session& session = thread == 0 ? context_.session() : *helpers_[thread - 1];
+    for (size_t lane = thread; lane < window.lanes; lane += sessions) {
+      if (!window.committed[lane]) window.committed[lane] = RunLane(session, window, lane, lanes[lane]);
+    }
+  });
+}
+
+TaskCounts StreamLanes::RunLane(engine::Session& session, const StreamWindow& window, size_t number, const Lane& lane) {
+  constexpr int kUsualRetries = 16;
+  for (int retry = 0;; ++retry) {
+    try {
+      return TryLane(session, window, number, lane);
+    } catch (const engine::Conflict& conflict) {
+      if (retry >= task_.retry_times.value_or(kUsualRetries)) throw;
+      context_.events().Say(fmt::format("Trying again after: {}", conflict.what()), event::Severity::kDetail);
+      std::this_thread::sleep_for(std::chrono::milliseconds(10 << std::min(retry, 6)));
+    }
+  }
+}
+
+TaskCounts StreamLanes::TryLane(engine::Session& session, const StreamWindow& window, size_t number, const Lane& lane) {
+  engine::Transaction transaction(session);
+  const size_t fold_bytes = WindowSize::For(session, context_.settings()).bytes;
+  const apply::Outcome outcome = Applier(session, plan_, fold_bytes, true).Apply(lane.changes);
+  TaskCounts counts = Count(outcome, lane.changes.size());
+  std::vector<Reject> rejects = lane.rejects;
+  for (const apply::Failure& failure : outcome.failures) {
+    rejects.push_back(RejectFor(failure, plan_));
+    rejects.back().code = StreamCode(failure.code, plan_.tables[plan_.actions[failure.change->action].table].table);
+  }
+  Announce(rejects);
+  errors_.Append(session, rejects);
+  ImportCounts& import = counts.imports[window.before.consumed.size() - 1];
+  AddCounts(import, lane.input);
+  import.error_rows = counts.stream_errors.rows = rejects.size();
+  if (lane.changes.empty() && !ReachedTables(window.before.counts)) {
+    context_.state().Save(session, LaneKey(number), LaneDocument(window, counts));
+  } else {
+    context_.state().SaveProgress(session, LaneKey(number), LaneDocument(window, counts));
+  }
+  transaction.Commit();
+  return counts;
+}
+
+TaskCounts StreamLanes::Count(const apply::Outcome& outcome, size_t changes) const {
+  TaskCounts counts = EmptyStreamCounts(plan_);
+  std::vector<size_t> next_statement(plan_.imports.size());
+  uint64_t accounted = 0;
+  for (size_t index = 0; index < plan_.actions.size(); ++index) {
+    const plan::Action& action = plan_.actions[index];
+    const apply::ActionCounts& done = outcome.counts[index];
+    std::vector<StatementCounts>& statements = counts.imports[action.import_number - 1].statements;
+    size_t& next = next_statement[action.import_number - 1];
+    if (action.match) statements[next++].rows = done.matched_rows;
+    if (action.inserts) statements[next++].rows = done.inserted_rows;
+    AddRowCounts(counts.tables[action.target].rows, action, done);
+    accounted += done.succeeded + done.failed + done.ignored;
+  }
+  LS_CHECK(accounted == changes);
+  return counts;
+}
+
+// Under NOTIFY ULTRA, an exit may keep a reject out of the error table.
+void StreamLanes::Announce(std::vector<Reject>& rejects) {
+  const std::scoped_lock lock(reporter_mutex_);
+  std::erase_if(rejects, [&](const Reject& reject) {
+    reporter_.Report(reject);
+    bool discard = false;
+    if (task_.options.notify.level == script::NotifyLevel::kUltra) {
+      context_.events().Emit(event::StatementFailed{reject.import_number, reject.apply_number, reject.label_number,
+                                                    reject.statement_number, reject.record_number, reject.code,
+                                                    reject.reason, reject.record, &discard});
+    }
+    return discard;
+  });
+}
+
+}  // namespace longshore::load

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "load/applier.h"
+#include "load/change_block.h"
+#include "load/error_table.h"
+#include "load/record_faults.h"
+#include "load/stream_state.h"
+#include "script/steps.h"
+
+namespace longshore::load {
+
+// Applies TPump's windows. A lane takes the changes whose key hashes to it, in order, in one transaction
+// that also holds its error rows and its restart record.
+class StreamLanes {
+ public:
+  // With `replayable`, a restart can read a window's records again, which several lanes rely on.
+  StreamLanes(TaskContext& context, const script::StreamTask& task, const plan::TaskPlan& plan, ErrorTable& errors,
+              bool replayable);
+
+  [[nodiscard]] size_t sessions_max() const { return sessions_max_; }
+
+  // How many lanes a window of this size is worth.
+  size_t OpenLanesFor(size_t changes);
+
+  // Runs the window's lanes that have not committed. `input` is what the window's records add to the counts.
+  void Apply(StreamWindow& window, ChangeBlocks& blocks, const input::InputSpec& spec, const ImportCounts& input);
+
+ private:
+  struct Lane {
+    std::vector<const apply::Change*> changes;
+    std::vector<Reject> rejects;
+    ImportCounts input;
+  };
+
+  [[nodiscard]] std::vector<Lane> Split(const ChangeBlocks& blocks, size_t lanes) const;
+  TaskCounts RunLane(engine::Session& session, const StreamWindow& window, size_t number, const Lane& lane);
+  TaskCounts TryLane(engine::Session& session, const StreamWindow& window, size_t number, const Lane& lane);
+  [[nodiscard]] TaskCounts Count(const apply::Outcome& outcome, size_t changes) const;
+  void Announce(std::vector<Reject>& rejects);
+
+  TaskContext& context_;
+  const script::StreamTask& task_;
+  const plan::TaskPlan& plan_;
+  ErrorTable& errors_;
+  size_t sessions_max_ = 1;
+  std::vector<std::unique_ptr<engine::Session>> helpers_;
+  std::mutex reporter_mutex_;
+  RejectReporter reporter_;
+};
+
+}  // namespace longshore::load

@@ -1,0 +1,30 @@
+#include "load/task_inputs.h"
+
+#include <fmt/core.h>
+
+#include "engine/catalog.h"
+#include "engine/session.h"
+
+namespace longshore::load {
+
+std::vector<input::InputSpec> MakeInputs(TaskContext& context, std::span<const script::Import> imports,
+                                         const script::TaskOptions& options, event::Utility utility) {
+  const auto describe = [&](const TableName& name) {
+    std::optional<Table> table = context.session().catalog().Describe(name);
+    if (!table) throw SevereError(fmt::format("Object '{}' does not exist.", name.ToString()), 3807);
+    return std::move(*table);
+  };
+  std::vector<input::InputSpec> inputs;
+  for (const script::Import& import : imports) {
+    const script::Layout layout = script::ExpandTables(import.layout, import.format.framing, describe);
+    input::InputSpec& input = inputs.emplace_back(
+        input::MakeInputSpec(import.source, import.format, layout, utility, context.settings(), context.rules()));
+    input.events = &context.events();
+    input.import_number = static_cast<int>(inputs.size());
+    input.checkpoint_interval = options.checkpoint.records + options.checkpoint.minutes;
+    input.match_length = context.flags().match_length;
+  }
+  return inputs;
+}
+
+}  // namespace longshore::load
