@@ -1,5 +1,6 @@
 #include "eval/node.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -62,6 +63,8 @@ NodePointer FinishNode(Node node) {
   for (const NodePointer& arg : node.args) {
     node.reads_record = node.reads_record || arg->reads_record;
     node.reads_row = node.reads_row || arg->reads_row;
+    node.is_clock =
+        node.is_clock || (arg->is_clock && node.type.IsZoned() && node.action <= Action::kStrictCall);
     node.weight += arg->weight;
   }
   if (node.weight > kHeaviest)
@@ -69,9 +72,26 @@ NodePointer FinishNode(Node node) {
   if (!node.reads_record && !node.reads_row) {
     Arena arena;
     Value value;
-    if (!Evaluate(node, {}, arena, value)) return MakeConstant(value, node.type);
+    if (!Evaluate(node, {}, arena, value)) return MakeConstant(value, node.type, node.is_clock);
   }
   return std::make_shared<const Node>(std::move(node));
+}
+
+Fault StoreWallTime(Moment moment, const Type& type, Value& out) {
+  moment.micros -= FloorModulo(moment.micros, MicrosPerTick(type.scale));
+  if (!type.IsZoned()) moment.zone_minutes = 0;
+  return StoreMoment(moment, type.kind, out);
+}
+
+// What a type with fewer decimals, or with no zone, sees of the clock.
+NodePointer ClockAsReadFor(const NodePointer& clock, const Type& reader) {
+  const Type& from = clock->type;
+  Type type{.kind = from.kind, .scale = std::min(from.scale, reader.scale)};
+  if (!reader.IsZoned()) type.kind = from.IsTime() ? TypeKind::kTime : TypeKind::kTimestamp;
+  return MakeOperation(Action::kStrictCall, "CLOCK", type, {clock},
+                       [from, type](const Value* args, Value& out, Arena&) {
+                         return StoreWallTime(MomentOf(args[0], from), type, out);
+                       });
 }
 
 }  // namespace
@@ -129,11 +149,12 @@ NodePointer MakeConversion(const NodePointer& operand, const Type& type, CastKin
                            const ValueRules& rules) {
   const Type& from = operand->type;
   if (from == type) return operand;
-  const bool clock_fits = from.IsTimestamp() ? type.IsDateTime() : type.IsTime() || type.IsTimestamp();
-  if (operand->is_clock && clock_fits) {
-    Type coarse = type;
-    coarse.scale = std::min(type.scale, from.scale);
-    return MakeConstant(MakeClock(coarse, rules)->constant, type, type.IsZoned());
+  if (operand->is_clock && from.kind == TypeKind::kFloat && type.IsTime()) {
+    return MakeConversion(MakeClock({.kind = TypeKind::kTimeTz}, rules), type, kind, rules);
+  }
+  if (operand->is_clock && from.IsZoned() && type.IsDateTime() &&
+      (!type.IsZoned() || type.scale < from.scale)) {
+    return MakeConversion(ClockAsReadFor(operand, type), type, kind, rules);
   }
   return FinishNode({.action = Action::kConvert,
                      .type = type,
@@ -149,11 +170,9 @@ NodePointer WithArguments(const Node& node, Nodes args) {
 }
 
 NodePointer MakeClock(const Type& type, const ValueRules& rules) {
-  Moment now = Now(rules);
-  now.micros -= FloorModulo(now.micros, MicrosPerTick(type.scale));
-  if (!type.IsZoned()) now.zone_minutes = 0;
   Value value;
-  LS_CHECK(!StoreMoment(now, type.kind, value));
+  const Fault fault = StoreWallTime(Now(rules), type, value);
+  LS_CHECK(!fault);
   return MakeConstant(value, type, type.IsZoned());
 }
 

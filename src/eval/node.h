@@ -41,7 +41,7 @@ struct Node {
   std::optional<Converter> converter;
   Function function;
   std::shared_ptr<const std::string> text;  // owns the constant's text
-  bool is_clock = false;                    // a constant that stands for the job's clock
+  bool is_clock = false;                    // the job's clock, perhaps moved by an interval
   bool reads_record = false;
   bool reads_row = false;
   size_t weight = 1;  // the nodes that one evaluation may visit
