@@ -56,6 +56,9 @@ class RowStore {
   // Which of these rows (of Table::StoredColumns) a write would refuse for one of the table's own CHECK
   // constraints and, on an engine without savepoints, for the text of an opaque type. Changes nothing.
   virtual std::vector<RowFault> FindRefused(const Table& table, const Batch& rows) = 0;
+
+  // For the session: drops whatever the calls of this transaction have left in the database.
+  virtual void BeforeCommit() {}
 };
 
 }  // namespace longshore::engine

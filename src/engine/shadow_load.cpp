@@ -43,6 +43,10 @@ Table ShadowLoad::Describe(const Table& target, const TableName& name) const {
   for (size_t index = first_plain; index < shadow.columns.size(); ++index) {
     shadow.columns[index].engine_type = EngineType(connection_.dialect(), shadow.columns[index].type);
   }
+  const auto distribution = target.distribution_column;
+  if (distribution && first_plain > 0 && !target.columns[*distribution].engine_default) {
+    shadow.distribution_column = distribution;
+  }
   return shadow;
 }
 

@@ -51,8 +51,6 @@ class ShadowLoad {
   // Whether a shadow with the target's NOT NULL and CHECK constraints could hold every staged row.
   static bool AllowsTwin(const Table& target);
 
-  Session& session() { return session_; }
-
  private:
   virtual bool MayCreateIn(const std::string& database) = 0;
   virtual void CreateTable(const Table& target, const Table& shadow) = 0;

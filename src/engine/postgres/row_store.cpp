@@ -34,6 +34,16 @@ ArrayRows MakeKeyArrays(const Table& table, const ColumnList& key, const std::ve
   return ArrayRows(std::move(fields), std::move(positions));
 }
 
+// Citus allows the digest's functions only in a subquery, which each node then runs on its own copy.
+std::string RowsByDigest(const Table& table, const std::string& name, const std::string& given) {
+  const std::string shard =
+      table.distribution_column ? "x." + QuoteName(table.columns[*table.distribution_column].name) : "0";
+  return fmt::format(
+      "(SELECT x.ctid AS place, x.tableoid AS part, {} AS shard, w.* FROM {} x JOIN {} ON {} = w.c0) w "
+      "WHERE t.ctid = w.place AND t.tableoid = w.part AND {} = w.shard",
+      shard, name, given, RowDigest(table, "x"), table.distribution_column ? 't' + shard.substr(1) : shard);
+}
+
 }  // namespace
 
 void PostgresRowStore::Append(const Table& table, const ColumnList& columns, BatchSource& rows) {
@@ -107,38 +117,59 @@ void PostgresRowStore::FetchKeys(const Table& table, const FetchRequest& request
                                  const std::vector<bool>& nulls, const ArrayRows& keys,
                                  const BatchSink& sink) {
   std::string condition = "true";
-  std::string order;
   std::string stored;
   std::string given;
-  size_t parts = 0;
-  for (size_t part = 0; part < nulls.size(); ++part) {
+  std::string staged;
+  for (size_t part = 0, position = 0; part < nulls.size(); ++part) {
     const Column& column = table.columns[request.key[part]];
-    const std::string expression =
-        KeyExpression(connection_.dialect(), column, "t." + QuoteName(column.name));
-    AddToList(order, expression);
+    const std::string name = "t." + QuoteName(column.name);
+    const std::string expression = KeyExpression(connection_.dialect(), column, name);
     if (nulls[part]) {
       condition += fmt::format(" AND {} IS NULL", expression);
-    } else {
-      AddToList(stored, expression);
-      AddToList(given, KeyExpression(connection_.dialect(), column, Given(column, parts++)));
+      continue;
     }
+    if (request.key[part] == table.distribution_column && expression == name) {
+      staged = sharded_.Stage(table, keys, position);
+    }
+    AddToList(stored, expression);
+    AddToList(given, KeyExpression(connection_.dialect(), column, Given(column, position++)));
   }
   const bool indexed = !request.key.empty() && HasIndex(table, request.key);
-  if (parts > 0) {
-    const std::string list = fmt::format("SELECT {} FROM {}", given, keys.Sql());
+  if (!given.empty()) {
+    const std::string list = fmt::format("SELECT {} FROM {}", given, staged.empty() ? keys.Sql() : staged);
     // One scan of an index with an array is quicker than a scan for each key.
-    const bool as_array = indexed && nulls.size() == 1 && keys.rows() > 1 &&
+    const bool as_array = indexed && nulls.size() == 1 && keys.rows() > 1 && staged.empty() &&
                           table.columns[request.key.front()].type.kind != TypeKind::kOpaque;
     condition += as_array ? fmt::format(" AND {} = ANY(ARRAY({}))", stored, list)
                           : fmt::format(" AND ({}) IN ({})", stored, list);
   }
-  if (request.lock_rows) condition += (order.empty() ? "" : " ORDER BY " + order) + " FOR NO KEY UPDATE";
   PostgresSelection selection;
-  selection.AddPlace();
+  AddRowAddress(connection_, table, selection);
   selection.AddColumns(table, request.columns);
-  transfer_.Query({fmt::format("SELECT {} FROM {} t WHERE {}", selection.sql, Name(table), condition), &keys,
+  transfer_.Query({FetchSql(table, request, selection.sql, condition), staged.empty() ? &keys : nullptr,
                    indexed ? JoinPlan::kProbe : JoinPlan::kHash},
                   selection.fields, sink);
+}
+
+std::string PostgresRowStore::FetchSql(const Table& table, const FetchRequest& request,
+                                       const std::string& list, const std::string& condition) const {
+  const std::string query = fmt::format("SELECT {} FROM {} t WHERE {}", list, Name(table), condition);
+  if (!request.lock_rows) return query;
+  if (table.distribution_column) {
+    // Citus refuses FOR UPDATE across shards, but an UPDATE that changes nothing takes the same locks.
+    const auto settable = std::ranges::find_if(table.columns, [](const Column& column) {
+      return !column.generated && column.identity != Identity::kAlways;
+    });
+    LS_CHECK(settable != table.columns.end());
+    return fmt::format("UPDATE {0} t SET {1} = t.{1} WHERE {2} RETURNING {3}", Name(table),
+                       QuoteName(settable->name), condition, list);
+  }
+  std::string order;
+  for (const size_t index : request.key) {
+    const Column& column = table.columns[index];
+    AddToList(order, KeyExpression(connection_.dialect(), column, "t." + QuoteName(column.name)));
+  }
+  return query + (order.empty() ? "" : " ORDER BY " + order) + " FOR NO KEY UPDATE";
 }
 
 // The planner knows whether an index is on the key's expressions, but would also search one by a later
@@ -164,8 +195,8 @@ bool PostgresRowStore::HasIndex(const Table& table, const ColumnList& key) {
           "WHERE indrelid = $1::regclass AND (indkey[0] = 0 OR attname IN ({}))",
           names),
       {Name(table)});
-  const TextResult plan = connection_.Execute("SET enable_seqscan TO off; " + probe);
-  connection_.Execute("SET enable_seqscan TO DEFAULT");
+  TextResult plan;
+  transfer_.Steer(JoinPlan::kProbe, [&] { plan = connection_.Execute(probe); });
   const bool searched = std::ranges::any_of(plan.rows, [](const std::vector<Cell>& line) {
     return line.front().value_or("").find("Index Cond:") != std::string::npos;
   });
@@ -176,35 +207,46 @@ void PostgresRowStore::Update(const Table& table, const ColumnList& columns, Bat
   if (!columns.empty()) Change(table, columns, rows);
 }
 
-bool PostgresRowStore::PrefersRewrite(const Table& /*table*/, const ColumnList& /*columns*/) const {
-  return false;
+// Citus does not move a row to another shard.
+bool PostgresRowStore::PrefersRewrite(const Table& table, const ColumnList& columns) const {
+  return std::ranges::count(columns, table.distribution_column) > 0;
 }
 
 void PostgresRowStore::Delete(const Table& table, BatchSource& addresses) { Change(table, {}, addresses); }
 
 void PostgresRowStore::Change(const Table& table, const ColumnList& columns, BatchSource& rows) {
+  const bool replicated = IsReplicated(connection_, table);
   std::vector<WireField> fields = {{WireForm::kTid}, {WireForm::kTableOid}};
-  ColumnList positions = {0, 0};
-  std::string assignments;
-  for (const size_t index : columns) {
-    const Column& column = table.columns[index];
-    AddToList(assignments, QuoteName(column.name) + " = " + Given(column, fields.size()));
-    fields.push_back(WireField::For(column));
+  if (replicated) fields = {{WireForm::kDigest}};
+  ColumnList positions(fields.size());
+  const auto add_parameter = [&](size_t index) {
+    fields.push_back(WireField::For(table.columns[index]));
     positions.push_back(positions.back() + 1);
-  }
+    return QuoteName(table.columns[index].name) + " = " + Given(table.columns[index], fields.size() - 1);
+  };
+  const size_t shard_position = fields.size();
+  const std::string same_shard = table.distribution_column ? add_parameter(*table.distribution_column) : "";
+  std::string assignments;
+  for (const size_t index : columns) AddToList(assignments, add_parameter(index));
   const std::string verb = columns.empty() ? fmt::format("DELETE FROM {} t USING", Name(table))
                                            : fmt::format("UPDATE {} t SET {} FROM", Name(table), assignments);
   ArrayRows arrays(std::move(fields), std::move(positions));
-  arrays.SendAll(rows, [&] {
-    const uint64_t changed =
-        transfer_.Execute({fmt::format("{} {} WHERE t.ctid = w.c0 AND t.tableoid = w.c1", verb, arrays.Sql()),
-                           &arrays, JoinPlan::kProbe});
+  const auto send = [&] {
+    const std::string staged = replicated ? "" : sharded_.Stage(table, arrays, shard_position);
+    const std::string given = staged.empty() ? arrays.Sql() : staged;
+    const std::string source = replicated ? RowsByDigest(table, Name(table), given)
+                                          : given + " WHERE t.ctid = w.c0 AND t.tableoid = w.c1";
+    const uint64_t changed = transfer_.Execute(
+        {fmt::format("{} {}{}", verb, source, same_shard.empty() ? "" : " AND t." + same_shard),
+         staged.empty() ? &arrays : nullptr, replicated ? JoinPlan::kHash : JoinPlan::kProbe});
     if (changed != arrays.rows() && !table.has_triggers) {
       throw SevereError(
           fmt::format("only {} of {} rows of {} could be changed; is there a row security policy?", changed,
                       arrays.rows(), table.name.ToString()));
     }
-  });
+  };
+  // An updated row could take on the digest that a later statement looks for.
+  arrays.SendAll(rows, send, replicated);
 }
 
 void PostgresRowStore::MakeDefaults(const Table& table, size_t column, size_t count, const BatchSink& sink) {

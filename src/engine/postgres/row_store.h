@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/postgres/connection.h"
+#include "engine/postgres/shards.h"
 #include "engine/postgres/transfer.h"
 #include "engine/row_store.h"
 #include "engine/session.h"
@@ -12,10 +13,10 @@
 namespace longshore::engine {
 
 // Rows go in by binary COPY or as arrays, and are addressed by ctid and partition.
-class PostgresRowStore : public RowStore {
+class PostgresRowStore final : public RowStore {
  public:
   PostgresRowStore(PostgresConnection& connection, Session& session)
-      : connection_(connection), session_(session), transfer_(connection) {}
+      : connection_(connection), session_(session), transfer_(connection), sharded_(connection, transfer_) {}
 
   void Append(const Table& table, const ColumnList& columns, BatchSource& rows) override;
   void Scan(const Table& table, const ColumnList& columns, const ColumnList& order,
@@ -28,6 +29,7 @@ class PostgresRowStore : public RowStore {
   void Delete(const Table& table, BatchSource& addresses) override;
   void MakeDefaults(const Table& table, size_t column, size_t count, const BatchSink& sink) override;
   std::vector<RowFault> FindRefused(const Table& table, const Batch& rows) override;
+  void BeforeCommit() override { sharded_.DropAll(); }
 
  private:
   [[nodiscard]] std::string Name(const Table& table) const;
@@ -38,6 +40,8 @@ class PostgresRowStore : public RowStore {
   // `keys` has the key's columns other than those that `nulls` marks.
   void FetchKeys(const Table& table, const FetchRequest& request, const std::vector<bool>& nulls,
                  const ArrayRows& keys, const BatchSink& sink);
+  [[nodiscard]] std::string FetchSql(const Table& table, const FetchRequest& request, const std::string& list,
+                                     const std::string& condition) const;
   bool HasIndex(const Table& table, const ColumnList& key);
 
   // An UPDATE of `columns`, or a DELETE if there are none.
@@ -46,6 +50,7 @@ class PostgresRowStore : public RowStore {
   PostgresConnection& connection_;
   Session& session_;
   PostgresTransfer transfer_;
+  ShardedRows sharded_;
   std::map<std::string, std::string> unmodified_types_;
   std::map<std::string, bool> indexed_keys_;
 };

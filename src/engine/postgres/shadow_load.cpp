@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "engine/postgres/bulk.h"
+#include "engine/postgres/shards.h"
 #include "engine/postgres/transfer.h"
 #include "engine/quote.h"
 
@@ -74,7 +75,7 @@ class PostgresShadowLoad final : public ShadowLoad {
   void FetchSuspects(const Table& shadow, BatchSource& suspects, const BatchSink& sink) override {
     const WireField bigint{WireForm::kInt8};
     PostgresSelection selection;
-    selection.AddPlace();
+    AddRowAddress(postgres_, shadow, selection);
     selection.AddColumns(shadow, shadow.StoredColumns());
     selection.Add("w.c1", bigint);
     const auto fetch = [&](const std::string& list, const ArrayRows* rows) {
@@ -108,16 +109,23 @@ class PostgresShadowLoad final : public ShadowLoad {
   // Autovacuum would only get in the way of the load and of the swap.
   void CreateTable(const Table& target, const Table& shadow) override {
     const std::string columns =
-        AllowsTwin(target) && target.has_metadata
+        MaySwap(target)
             ? fmt::format("LIKE {} INCLUDING ALL EXCLUDING INDEXES EXCLUDING STATISTICS, {} bigint",
                           Name(target), QuoteName(shadow.columns.back().name))
             : ColumnDefinitions(shadow);
     postgres_.Execute(
         fmt::format("CREATE TABLE {} ({}) WITH (autovacuum_enabled = off)", Name(shadow), columns));
+    if (shadow.distribution_column) {
+      DistributeBeside(postgres_, Name(shadow), shadow.columns[*shadow.distribution_column].name, target);
+    }
+  }
+
+  [[nodiscard]] bool MaySwap(const Table& target) const {
+    return AllowsTwin(target) && target.has_metadata && postgres_.dialect().kind != EngineKind::kCitus;
   }
 
   bool Swap(const Table& target, const Table& shadow) override {
-    if (!target.has_metadata || session().kind() == EngineKind::kCitus) return false;
+    if (!MaySwap(target)) return false;
     postgres_.Execute(fmt::format("ALTER TABLE {} RESET (autovacuum_enabled)", Name(shadow)));
     if (!postgres_.Execute(kSwappableQuery, {Name(target), Name(shadow)}).Boolean(0, 0)) return false;
     if (!OlderSnapshotsEnd()) return false;

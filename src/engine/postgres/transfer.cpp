@@ -19,14 +19,17 @@ constexpr size_t kResultBatchBytes = size_t{4} << 20;
 constexpr size_t kLoneElementOffset = 24;  // an array's header and the element's length
 
 // PostgreSQL plans a prepared statement afresh five times, and then makes the plan that it keeps.
-constexpr int kRunsThatPlan = 6;
+constexpr uint64_t kRunsThatPlan = 6;
 
-std::string PlannerSettings(JoinPlan plan, const char* value) {
-  if (plan == JoinPlan::kHash) return fmt::format("SET enable_nestloop TO {}", value);
-  return fmt::format(
-      "SET enable_seqscan TO {0}; SET enable_hashjoin TO {0}; SET enable_mergejoin TO {0}; "
-      "SET enable_memoize TO {0}",
-      value);
+// Citus passes only SET LOCAL on to its workers.
+std::string PlannerSettings(JoinPlan plan, bool for_workers, const char* value) {
+  const char* set = for_workers ? "SET LOCAL" : "SET";
+  const std::string start = for_workers ? "SET LOCAL citus.propagate_set_commands TO 'local'; " : "";
+  if (plan == JoinPlan::kHash) return start + fmt::format("{} enable_nestloop TO {}", set, value);
+  return start + fmt::format(
+                     "{0} enable_seqscan TO {1}; {0} enable_hashjoin TO {1}; {0} enable_mergejoin TO {1}; "
+                     "{0} enable_memoize TO {1}",
+                     set, value);
 }
 
 }  // namespace
@@ -55,12 +58,12 @@ void ArrayRows::Clear() {
   bytes_ = 0;
 }
 
-void ArrayRows::SendAll(BatchSource& source, const std::function<void()>& send) {
+void ArrayRows::SendAll(BatchSource& source, const std::function<void()>& send, bool at_once) {
   const auto stream = source.OpenStream();
   while (const Batch* batch = stream->Next()) {
     for (size_t row = 0; row < batch->rows(); ++row) {
       Add(*batch, row);
-      if (!full()) continue;
+      if (at_once || !full()) continue;
       send();
       Clear();
     }
@@ -107,8 +110,6 @@ void PostgresSelection::Add(const std::string& expression, const WireField& fiel
   fields.push_back(field);
 }
 
-void PostgresSelection::AddPlace() { Add("tidsend(t.ctid) || oidsend(t.tableoid)", {WireForm::kAddress}); }
-
 void PostgresTransfer::Copy(const std::string& target, std::span<const WireField> fields,
                             BatchSource& source) {
   const auto stream = source.OpenStream();
@@ -148,21 +149,33 @@ void PostgresTransfer::Query(const BulkStatement& statement, std::span<const Wir
   Run(statement, [&] { ReceiveRows(fields, sink); });
 }
 
+void PostgresTransfer::Steer(JoinPlan plan, const std::function<void()>& work) {
+  const bool for_workers = connection_.dialect().kind == EngineKind::kCitus &&
+                           PQtransactionStatus(connection_.handle()) == PQTRANS_INTRANS;
+  const std::string reset = PlannerSettings(plan, for_workers, "DEFAULT");
+  connection_.Execute(PlannerSettings(plan, for_workers, "off"));
+  try {
+    work();
+  } catch (...) {
+    // In a failed transaction this fails too, and the rollback restores the settings.
+    PQclear(PQexec(connection_.handle(), reset.c_str()));
+    throw;
+  }
+  connection_.Execute(reset);
+}
+
 void PostgresTransfer::Run(const BulkStatement& statement, const std::function<void()>& receive) {
   const bool lone_row = statement.rows != nullptr && statement.rows->rows() == 1;
   Prepared* prepared = lone_row ? &Prepare(statement.sql) : nullptr;
-  const bool steers = statement.plan != JoinPlan::kAny && (!lone_row || prepared->runs < kRunsThatPlan);
-  if (steers) connection_.Execute(PlannerSettings(statement.plan, "off"));
-  if (steers && lone_row) ++prepared->runs;
-  try {
+  const auto run = [&] {
     Send(statement, prepared);
     receive();
-  } catch (...) {
-    // In a failed transaction this fails too, and the rollback restores the settings.
-    if (steers) PQclear(PQexec(connection_.handle(), PlannerSettings(statement.plan, "DEFAULT").c_str()));
-    throw;
+  };
+  if (statement.plan == JoinPlan::kAny || (lone_row && prepared->runs++ >= kRunsThatPlan)) {
+    run();
+  } else {
+    Steer(statement.plan, run);
   }
-  if (steers) connection_.Execute(PlannerSettings(statement.plan, "DEFAULT"));
 }
 
 void PostgresTransfer::Send(const BulkStatement& statement, const Prepared* prepared) {

@@ -22,9 +22,10 @@ class ArrayRows {
   void Add(const Batch& batch, size_t row);
   void Clear();
 
-  // Calls `send` whenever it is full, and for the rest.
-  void SendAll(BatchSource& source, const std::function<void()>& send);
+  // Calls `send` whenever it is full, unless `at_once`, and for the rest.
+  void SendAll(BatchSource& source, const std::function<void()>& send, bool at_once = false);
 
+  [[nodiscard]] const std::vector<WireField>& fields() const { return fields_; }
   [[nodiscard]] size_t rows() const { return rows_; }
   [[nodiscard]] bool full() const;
 
@@ -44,9 +45,6 @@ class ArrayRows {
 struct PostgresSelection {
   void AddColumns(const Table& table, const ColumnList& columns);
   void Add(const std::string& expression, const WireField& field);
-
-  // The ctid and the partition.
-  void AddPlace();
 
   std::string sql;
   std::vector<WireField> fields;
@@ -78,10 +76,13 @@ class PostgresTransfer {
 
   void Query(const BulkStatement& statement, std::span<const WireField> fields, const BatchSink& sink);
 
+  // Runs `work` with the planner held to `plan`.
+  void Steer(JoinPlan plan, const std::function<void()>& work);
+
  private:
   struct Prepared {
     std::string name;
-    int runs = 0;
+    uint64_t runs = 0;
   };
 
   void Run(const BulkStatement& statement, const std::function<void()>& receive);
