@@ -75,6 +75,10 @@ class Host {
 // For the dry pass: the text of a run file if it is a regular file that can be read now. It never throws.
 using PeekFile = std::function<std::optional<std::string>(const std::string& path)>;
 
+inline constexpr std::string_view kStandIn = "$UNKNOWN$";
+
+inline bool IsStandIn(std::string_view text) { return text.find(kStandIn) != std::string_view::npos; }
+
 struct Finding {
   Error error;
   // False if the job may never meet it: it lies in a branch that is not known to be taken, or in a run file
@@ -86,7 +90,7 @@ struct Finding {
 struct Preview {
   std::vector<Finding> problems;  // in script order
   std::vector<Error> notes;       // what could not be checked, and why
-  // Those of both branches of each .IF, but none that depends on a value known only when the job runs.
+  // Those of both branches of each .IF. A value known only when the job runs appears as kStandIn, or as 1.
   std::vector<Step> steps;
   std::vector<std::string> files_read;        // by .RUN and .ACCEPT
   std::vector<std::string> secret_variables;  // that feed a logon, in upper case

@@ -111,11 +111,15 @@ Expression ReadCall(Cursor& cursor, Dialect dialect) {
   const Token name = cursor.Peek();
   Expression call{
       .kind = ExpressionKind::kFunction, .text = CanonicalFunctionName(name), .place = cursor.Here()};
-  if (name.IsOneOf("TRYCAST RANGE_N CASE_N ROLLUP CUBE")) cursor.Unsupported(call.text + " in an expression");
+  if (name.IsOneOf("RANGE_N CASE_N ROLLUP CUBE")) cursor.Unsupported(call.text + " in an expression");
   cursor.Take();
   cursor.Expect("(");
   if (name.Is("CAST")) {
     ReadCastArguments(cursor, dialect, call);
+  } else if (name.Is("TRYCAST")) {
+    Adopt(cursor, call, ReadExpression(cursor, dialect));
+    cursor.Expect("AS");
+    call.type = ReadType(cursor);
   } else if (name.Is("TRIM")) {
     ReadTrimArguments(cursor, dialect, call);
   } else if (name.Is("EXTRACT")) {

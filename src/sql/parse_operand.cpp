@@ -130,7 +130,7 @@ Expression ReadBracketed(Cursor& cursor, Dialect dialect) {
 bool AtCall(const Cursor& cursor) {
   const Token& name = cursor.Peek();
   const Token open = cursor.Second();
-  if (!open.Is("(") || (IsReserved(name) && !name.IsOneOf("LEFT RIGHT MOD"))) return false;
+  if (!open.Is("(") || (IsReserved(name) && !name.IsOneOf("LEFT RIGHT MOD END"))) return false;
   return !StartsCastPhrase(cursor, open) ||
          (MayTakeBareDate(name) && cursor.After(open).IsOneOf("DATE TIME") &&
           !cursor.After(cursor.After(open)).Is(","));

@@ -125,6 +125,7 @@ std::string PrintWindow(const Window& window) {
 // An argument such as TIME or number, alone in brackets, would read as a postfix cast.
 std::string PrintArguments(const Expression& call) {
   const std::string text = PrintExpressions(call.children);
+  if (call.text == "TRYCAST") return text + " AS " + TypeName(call.type);
   return text == "TIME" ? "(TIME)" : text;
 }
 

@@ -1,0 +1,202 @@
+#include "script/secrets.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace longshore::script {
+namespace {
+
+constexpr std::string_view kMask = "****";
+
+// Calls visit(word) for each run of name characters, whether in a comment, in quotes or neither.
+template <typename Visit>
+void ForEachWord(std::string_view text, const Visit& visit) {
+  for (size_t begin = 0; begin < text.size(); ++begin) {
+    size_t end = begin;
+    while (end < text.size() && sql::IsNameCharacter(text[end])) ++end;
+    if (end > begin) visit(sql::Token{sql::TokenKind::kWord, begin, text.substr(begin, end - begin)});
+    begin = end;
+  }
+}
+
+// The rest of a command that only stands in a comment or a string: to its semicolon if that is near, as when
+// it was written over several lines, else to the end of its line.
+Span RestOfQuotedCommand(std::string_view text, size_t begin, size_t limit) {
+  constexpr int kLinesMax = 4;
+  text = text.substr(0, limit);
+  size_t end = LineEnd(text, begin);
+  for (size_t line = begin, count = 0; count < kLinesMax && line < text.size(); ++count) {
+    const size_t line_end = LineEnd(text, line);
+    const std::string_view content = Trim(text.substr(line, line_end - line));
+    if (content.find(';') != std::string_view::npos) return {begin, line_end};
+    if (content.ends_with(',') || content.ends_with('/') || content.empty())
+      end = LineEnd(text, std::min(line_end + 1, text.size()));
+    line = line_end + 1;
+  }
+  return {begin, end};
+}
+
+// Where the comment or the quote round `offset` closes; 0 if there is none.
+size_t EnclosureEnd(const Unit& unit, size_t offset) {
+  const std::string_view text = unit.source.text;
+  if (const Span* quote = SpanAround(unit.quotes, offset))
+    return std::min(quote->end - (unit.head.Is("OS") ? 0 : 1), text.size());
+  const Span* comment = SpanAround(unit.comments, offset);
+  if (comment == nullptr) return 0;
+  return text.substr(0, comment->end).ends_with("*/") ? comment->end - 2
+                                                      : std::min(comment->end, text.size());
+}
+
+Span Operands(const Unit& unit) {
+  const std::string& text = unit.source.text;
+  return {unit.head.end, std::max(unit.head.end, text.size() - (text.ends_with(';') ? 1 : 0))};
+}
+
+std::vector<Span> LogonSpans(const Unit& unit) {
+  if (unit.head.Is("LOGON LOGDATA")) return {Operands(unit)};
+  const std::string_view text = unit.source.text;
+  std::vector<Span> spans;
+  ForEachWord(text, [&](const sql::Token& word) {
+    if (!word.IsOneOf("LOGON LOGDATA LOG") || (!spans.empty() && word.begin < spans.back().end)) return;
+    const size_t limit = EnclosureEnd(unit, word.begin);
+    const bool in_comment = SpanAround(unit.comments, word.begin) != nullptr;
+    const bool dotted = text.substr(0, word.begin).ends_with('.') &&
+                        (word.begin == 1 || !sql::IsNameCharacter(text[word.begin - 2]));
+    if (AtLogonString(text, word.end()) ? in_comment || !word.Is("LOG") || dotted
+                                        : !word.Is("LOG") && (in_comment || dotted)) {
+      spans.push_back(RestOfQuotedCommand(text, word.end(),
+                                          limit > word.begin ? std::max(limit, word.end()) : text.size()));
+    }
+  });
+  return spans;
+}
+
+void HideSpan(sql::Source& source, Span span) {
+  span.begin = std::min(source.text.find_first_not_of(" \t", span.begin), span.end);
+  while (span.end > span.begin && sql::IsSpace(source.text[span.end - 1])) --span.end;
+  if (span.begin < span.end) source.hidden.push_back({span.begin, span.end, std::string(kMask)});
+}
+
+void MergeHiddenParts(std::vector<sql::Source::Hidden>& hidden) {
+  std::sort(hidden.begin(), hidden.end(), [](const auto& a, const auto& b) {
+    return a.begin != b.begin ? a.begin < b.begin : a.end > b.end;
+  });
+  std::vector<sql::Source::Hidden> merged;
+  for (sql::Source::Hidden& part : hidden) {
+    if (merged.empty() || part.begin >= merged.back().end) {
+      merged.push_back(std::move(part));
+    } else {
+      merged.back().end = std::max(merged.back().end, part.end);
+      merged.back().shown = kMask;
+    }
+  }
+  hidden = std::move(merged);
+}
+
+// An expression's variables: its words, but inside quotes only those after an &.
+std::vector<std::string> VariablesRead(std::string_view text) {
+  std::vector<std::string> names = SubstitutedNames(text);
+  for (sql::Token token = LexScript(text, 0); token.kind != sql::TokenKind::kEnd;
+       token = LexScript(text, token.end())) {
+    if (token.kind == sql::TokenKind::kWord && !token.Is("TO") && !sql::IsReserved(token))
+      names.push_back(ToUpper(token.text));
+  }
+  return names;
+}
+
+}  // namespace
+
+std::vector<std::string> SubstitutedNames(std::string_view text) {
+  std::vector<std::string> names;
+  ForEachWord(text, [&](const sql::Token& word) {
+    if (text.substr(0, word.begin).ends_with('&')) names.push_back(ToUpper(word.text));
+  });
+  return names;
+}
+
+void Secrets::Add(const std::string& variable) { secret_.insert(variable); }
+
+void Secrets::Follow(const Links& links) {
+  std::vector<std::string> pending(secret_.begin(), secret_.end());
+  while (!pending.empty()) {
+    const auto [first, last] = links.equal_range(pending.back());
+    pending.pop_back();
+    for (auto link = first; link != last; ++link) {
+      if (secret_.insert(link->second).second) pending.push_back(link->second);
+    }
+  }
+}
+
+void Secrets::Scan(const Script& script, Utility utility) {
+  if (utility == Utility::kFastLoad) return;  // it has no variables
+  Splitter splitter(script.file, script.text, utility);
+  while (const std::optional<Unit> unit = splitter.Next()) {
+    const std::string_view text = unit->source.text;
+    const std::vector<Span> logons = LogonSpans(*unit);
+    for (const Span& span : logons) {
+      for (const std::string& name : SubstitutedNames(text.substr(span.begin, span.end - span.begin))) {
+        if (!IsSystemVariable(name)) Add(name);
+      }
+    }
+    // A variable may stand for a whole command, which may be the logon.
+    if (unit->head.name.empty() && text.substr(unit->head.begin).starts_with('&')) {
+      for (const std::string& name : SubstitutedNames(text)) Add(name);
+    }
+    if (!unit->head.Is("SET")) continue;
+    const sql::Token target = LexScript(text, unit->head.end);
+    const std::string variable = ToUpper(target.text);
+    if (!logons.empty() && SpanAround(unit->quotes, logons.front().begin) != nullptr) Add(variable);
+    for (const std::string& source : VariablesRead(text.substr(target.end()))) {
+      if (IsSystemVariable(source)) continue;
+      sources_.emplace(variable, source);
+      users_.emplace(source, variable);
+    }
+  }
+  Follow(sources_);
+  Follow(users_);
+}
+
+bool Secrets::AnyIn(std::string_view text) const {
+  const std::vector<std::string> names = VariablesRead(text);
+  return std::any_of(names.begin(), names.end(), [&](const std::string& name) { return Has(name); });
+}
+
+void Secrets::Hide(Unit& unit) const {
+  sql::Source& source = unit.source;
+  const std::string_view text = source.text;
+  for (const Span& span : LogonSpans(unit)) HideSpan(source, span);
+  // It may be a misspelt LOGON.
+  if (unit.head.kind == Head::Kind::kUnknown &&
+      text.find_first_of(",@", unit.head.end) != std::string_view::npos) {
+    HideSpan(source, Operands(unit));
+  }
+  if (!secret_.empty() && unit.head.Is("SET IF") && AnyIn(text.substr(unit.head.end))) {
+    Span value = Operands(unit);
+    if (unit.head.Is("SET")) value.begin = std::min(LexScript(text, value.begin).end(), value.end);
+    HideSpan(source, value);
+  }
+  sql::Token previous;
+  size_t hidden_until = 0;
+  ForEachWord(text, [&](const sql::Token& word) {
+    const bool defines_user = unit.head.name == "CREATE" || unit.head.name == "MODIFY";
+    if (word.begin < hidden_until) return;
+    if (defines_user && word.Is("PASSWORD") && LexScript(text, word.end()).Is("=")) {
+      const sql::Token password = LexScript(text, LexScript(text, word.end()).end());
+      HideSpan(source,
+               {password.begin, password.IsQuoted()
+                                    ? password.end()
+                                    : std::min(text.find_first_of(" \t\n,;", password.begin), text.size())});
+    } else if (previous.Is("SET") && Has(ToUpper(word.text)) &&
+               SpanAround(unit.comments, word.begin) != nullptr) {
+      const Span value =
+          RestOfQuotedCommand(text, word.end(), std::max(EnclosureEnd(unit, word.begin), word.end()));
+      HideSpan(source, value);
+      hidden_until = value.end;
+    }
+    previous = word;
+  });
+  MergeHiddenParts(source.hidden);
+}
+
+}  // namespace longshore::script
