@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 namespace longshore::input {
 
@@ -25,15 +26,15 @@ class ByteSource {
   [[nodiscard]] virtual uint64_t stored_bytes_read() const = 0;
   [[nodiscard]] virtual std::optional<uint64_t> stored_bytes_total() const { return std::nullopt; }
 
-  // A source that keeps its own position describes the place after all that it has handed over. The others
-  // give nothing, and a restart reads them again from their start.
-  virtual std::optional<std::string> Checkpoint() { return std::nullopt; }
+  // A source that keeps its own position describes the place in front of `pending`, the last bytes that it
+  // gave. The others give nothing, and a restart reads them again from their start.
+  virtual std::optional<std::string> Checkpoint(std::string_view /*pending*/) { return std::nullopt; }
 
   // Goes to a place that Checkpoint described. It comes before NextFile.
   virtual void Resume(const std::string& /*state*/) {}
 
-  // The first `bytes` bytes are committed, with `state` if Checkpoint gave one.
-  virtual void Committed(uint64_t /*bytes*/, const std::string& /*state*/) {}
+  // What lies in front of that place is committed.
+  virtual void Committed(const std::string& /*state*/) {}
 };
 
 }  // namespace longshore::input

@@ -28,7 +28,7 @@ size_t DelimitedScanner::Scan(std::string_view text, bool at_end, bool has_lines
       const size_t size = rules_.Find(rest, rules_.delimiter);
       items_.push_back({rules_.Trimmed(rest.substr(0, size))});
       cursor.at += size;
-      if (rules_.must_quote && !items_.back().text.empty() && first_unquoted > items_.size()) {
+      if (items_.size() <= quoted_items_ && !items_.back().text.empty() && first_unquoted > items_.size()) {
         first_unquoted = items_.size() - 1;
       }
     }

@@ -26,7 +26,9 @@ enum class QuoteFault : uint8_t { kNone, kUnclosed, kTextAfterQuote, kUnquoted }
 // line break, so that it costs no other record.
 class DelimitedScanner {
  public:
-  explicit DelimitedScanner(const TextRules& rules) : rules_(rules) {}
+  // QUOTE YES holds for the first `wanted_items`; the rest are ignored anyway.
+  explicit DelimitedScanner(const TextRules& rules, size_t wanted_items = 0)
+      : rules_(rules), quoted_items_(rules.must_quote ? wanted_items : 0) {}
 
   // The size of the first record with its line end, or 0 if that depends on what follows `text`.
   size_t ScanLine(std::string_view text, bool at_end) { return Scan(text, at_end, true); }
@@ -63,6 +65,7 @@ class DelimitedScanner {
   }
 
   const TextRules& rules_;
+  size_t quoted_items_;
   std::string_view text_;
   bool at_end_ = false;
   bool has_lines_ = true;

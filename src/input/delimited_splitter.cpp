@@ -16,7 +16,12 @@ namespace {
 class DelimitedSplitter : public Splitter {
  public:
   DelimitedSplitter(const InputSpec& spec, const FileTraits& traits, const TextRules& rules)
-      : spec_(spec), traits_(traits), rules_(rules), scanner_(rules) {
+      : spec_(spec),
+        traits_(traits),
+        rules_(rules),
+        scanner_(rules,
+                 static_cast<size_t>(std::count_if(spec.fields.begin(), spec.fields.end(),
+                                                   [](const Field& field) { return !field.derivation; }))) {
     if (spec.continue_if || BoundaryOf(spec) != Boundary::kLine) framer_ = MakeFramer(spec, traits, rules);
     for (size_t column = 0; column < spec.fields.size(); ++column) {
       if (spec.fields[column].derivation) continue;

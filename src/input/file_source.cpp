@@ -1,9 +1,8 @@
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
+
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <mutex>
 #include <set>
 #include <vector>
@@ -20,11 +19,9 @@ namespace {
 void RefuseSecondReading(const InputSpec& spec, const std::string& name) {
   static std::mutex mutex;
   static std::set<std::string> read_before;
-  const SourceSpot spot = spec.source.place.Spot();
+  const std::string import = ImportIdentity(spec);
   const std::scoped_lock lock(mutex);
-  if (spot.line == 0 ||
-      read_before.insert(fmt::format("{}:{}:{}:{}", spot.file, spot.line, spot.column, name)).second)
-    return;
+  if (import.empty() || read_before.insert(import + name).second) return;
   throw SevereError(fmt::format(
       "{} is a pipe, which cannot be read twice; run the job again, and send all its data again", name));
 }
@@ -89,19 +86,6 @@ class FileSource : public ByteSource {
 };
 
 }  // namespace
-
-int MillisecondsUntil(Deadline deadline) {
-  constexpr int64_t kHour = 3'600'000;
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-  return static_cast<int>(std::clamp<int64_t>(left.count(), 0, kHour));
-}
-
-bool AwaitBytes(int descriptor, Deadline deadline) {
-  pollfd watched{.fd = descriptor, .events = POLLIN};
-  const int ready = poll(&watched, 1, MillisecondsUntil(deadline));
-  if (ready < 0 && errno != EINTR) throw SystemError("cannot wait for input");
-  return ready > 0;
-}
 
 std::unique_ptr<ByteSource> OpenFiles(const InputSpec& spec) { return std::make_unique<FileSource>(spec); }
 

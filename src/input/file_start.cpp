@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/text.h"
 #include "input/advice.h"
@@ -65,12 +66,12 @@ bool HasDigit(std::string_view text) { return text.find_first_of("0123456789") !
 // Whether a record names the layout's fields, or has only words where the next has a number.
 bool LooksLikeHeader(const InputSpec& spec, const std::vector<std::string>& first,
                      const std::vector<std::string>& second) {
-  const auto is_name = [&](const std::string& item) {
-    return std::any_of(spec.fields.begin(), spec.fields.end(), [&](const Field& field) {
-      const std::string name = ToLower(field.name);
-      return item.size() > 1 && (name == item || name.ends_with("_" + item));
-    });
-  };
+  std::set<std::string> names;
+  for (const Field& field : spec.fields) {
+    const std::string name = ToLower(field.name);
+    names.insert({name, name.substr(name.find('_') + 1)});  // without a prefix such as in_
+  }
+  const auto is_name = [&](const std::string& item) { return item.size() > 1 && names.contains(item); };
   if (static_cast<size_t>(std::count_if(first.begin(), first.end(), is_name)) * 2 > first.size()) return true;
   for (size_t index = 0; index < std::min(first.size(), second.size()); ++index) {
     if (!first[index].empty() && HasDigit(second[index]) &&

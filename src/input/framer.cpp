@@ -196,7 +196,7 @@ Cut Framer::CutRecords(std::string_view text, bool at_end, uint64_t most) {
 
 Boundary BoundaryOf(const InputSpec& spec) {
   const script::Framing framing = spec.format.framing;
-  if (spec.source.inmod) return Boundary::kLength;
+  if (spec.source.inmod) return framing == script::Framing::kVarText ? Boundary::kLine : Boundary::kLength;
   if (spec.platform == Platform::kMainframeRdw) return Boundary::kDescriptorWord;
   if (framing == script::Framing::kVarText) return Boundary::kLine;
   if (spec.platform == Platform::kMainframe || framing == script::Framing::kUnformatted)

@@ -4,15 +4,14 @@
 #include <cstdint>
 #include <memory>
 #include <stdexcept>
+#include <string>
 #include <string_view>
+#include <utility>
 
 #include "input/simd.h"
+#include "input/text_rules.h"
 
 namespace longshore::input {
-
-struct InputSpec;
-struct TextRules;
-struct FileTraits;
 
 inline constexpr size_t kMostRecordBytes = size_t{16} << 20;
 
@@ -50,5 +49,19 @@ Boundary BoundaryOf(const InputSpec& spec);
 
 // Its arguments must outlive it.
 std::unique_ptr<Framer> MakeFramer(const InputSpec& spec, const FileTraits& traits, const TextRules& rules);
+
+// The framer of one file, with what it depends on.
+struct FileFraming {
+  FileFraming(const InputSpec& spec, FileTraits file_traits)
+      : traits(std::move(file_traits)),
+        context(traits.ToContext()),
+        rules(spec, traits),
+        framer(MakeFramer(spec, traits, rules)) {}
+
+  FileTraits traits;
+  std::string context;
+  TextRules rules;
+  std::unique_ptr<Framer> framer;
+};
 
 }  // namespace longshore::input

@@ -22,20 +22,6 @@ constexpr size_t kChunkBytes = size_t{1} << 20;
 constexpr size_t kMostBufferBytes = kMostRecordBytes + 2;  // with a CRLF
 constexpr uint64_t kMostHeaderRecords = 20;                // a larger FROM is no header
 
-// What is decided once for each file.
-struct FileFraming {
-  FileFraming(const InputSpec& spec, FileTraits file_traits)
-      : traits(std::move(file_traits)),
-        context(traits.ToContext()),
-        rules(spec, traits),
-        framer(MakeFramer(spec, traits, rules)) {}
-
-  FileTraits traits;
-  std::string context;
-  TextRules rules;
-  std::unique_ptr<Framer> framer;
-};
-
 class ChunkReader : public Reader {
  public:
   explicit ChunkReader(InputSpec spec) : spec_(std::move(spec)), source_(OpenSource(spec_)) {
@@ -64,11 +50,9 @@ class ChunkReader : public Reader {
 
   Position Checkpoint() override {
     Position position{records_, bytes_, XXH3_64bits_digest(checksum_.get())};
-    if (std::optional<std::string> state = source_->Checkpoint()) {
-      // The source stands after all that it gave, so what is not consumed yet is part of the position.
+    if (std::optional<std::string> state = source_->Checkpoint(pending())) {
       position.source_state = Document()
                                   .Set("source", std::move(*state))
-                                  .Set("pending", std::string(pending()))
                                   .Set("context", framing_ ? framing_->context : "")
                                   .ToJson();
     }
@@ -76,9 +60,8 @@ class ChunkReader : public Reader {
   }
 
   void Committed(const Position& position) override {
-    const bool has_state = !position.source_state.empty();
-    source_->Committed(position.bytes,
-                       has_state ? Document::FromJson(position.source_state).Text("source") : "");
+    if (!position.source_state.empty())
+      source_->Committed(Document::FromJson(position.source_state).Text("source"));
   }
 
   [[nodiscard]] uint64_t stored_bytes_read() const override { return source_->stored_bytes_read(); }
@@ -95,7 +78,7 @@ class ChunkReader : public Reader {
       throw InputChanged(fmt::format("{} has {} records, but an earlier run committed {}", spec_.SourceName(),
                                      records_, position.records));
     }
-    if (Checkpoint() != position) {
+    if (bytes_ != position.bytes || XXH3_64bits_digest(checksum_.get()) != position.checksum) {
       throw InputChanged(fmt::format("the first {} records of {} are not those that an earlier run committed",
                                      position.records, spec_.SourceName()));
     }
@@ -110,8 +93,7 @@ class ChunkReader : public Reader {
     OpenNextFile();
     records_ = position.records;
     bytes_ = position.bytes;
-    buffer_ = state.Text("pending");
-    end_ = buffer_.size();
+
     if (const std::string& context = state.Text("context"); !context.empty()) {
       framing_ = std::make_unique<FileFraming>(spec_, FileTraits::FromContext(context));
     }

@@ -1,8 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "input/byte_source.h"
+#include "script/layout.h"
 
 namespace longshore::input {
 
@@ -13,6 +17,19 @@ std::unique_ptr<ByteSource> OpenSource(const InputSpec& spec);
 
 // A file, a glob, a pipe or stdin.
 std::unique_ptr<ByteSource> OpenFiles(const InputSpec& spec);
+
+std::unique_ptr<ByteSource> OpenInmod(const InputSpec& spec);
+
+// A user's library, and the two that are built in.
+std::unique_ptr<ByteSource> OpenAccessModule(const InputSpec& spec, const script::Module& module);
+std::unique_ptr<ByteSource> OpenNamedPipe(const InputSpec& spec, const script::Module& module);
+std::unique_ptr<ByteSource> OpenKafka(const InputSpec& spec, const script::Module& module);
+
+// Tells one import of a script from the others. Empty if the input comes from no script.
+std::string ImportIdentity(const InputSpec& spec);
+
+// The words of an initialisation string. Double quotes keep blanks in a word.
+std::vector<std::string> SplitModuleWords(std::string_view text);
 
 // Decompresses the files that start as gzip, zstd, bzip2, xz or zip do. Each member of a zip is a file.
 std::unique_ptr<ByteSource> Unpacked(std::unique_ptr<ByteSource> packed);
