@@ -5,7 +5,7 @@ _longshore() {
   if [[ $word == -* ]]; then
     words=$("$program" "${command[@]}" --help 2>/dev/null | grep -oE '^ +(-[-[:alnum:]]+,? ?)+' | tr , ' ')
   elif [[ ${program##*/} == longshore && $COMP_CWORD -eq 1 ]]; then
-    words=$("$program" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]\+\).*/\1/p')
+    words=$("$program" --help | sed -n '/^Commands:/,/^Examples:/s/^  \([a-z]\+\).*/\1/p')
   fi
   mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
 }

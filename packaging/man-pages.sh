@@ -13,7 +13,7 @@ page() {
 
 mkdir -p "$output"
 page longshore "load files into DuckDB, PostgreSQL and Citus"
-longshore --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]\)/\1/p' | while read -r command summary; do
+longshore --help | sed -n '/^Commands:/,/^Examples:/s/^  \([a-z]\)/\1/p' | while read -r command summary; do
   if [[ -L $1/$command ]]; then
     page "$command" "$summary"
   else
