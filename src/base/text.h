@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -12,5 +13,8 @@ bool SameName(std::string_view a, std::string_view b);
 
 // Without blanks, tabs and line ends at either end.
 std::string_view Trim(std::string_view text);
+
+// "1,234,567", for people; job logs have no separators.
+std::string GroupDigits(uint64_t number);
 
 }  // namespace longshore

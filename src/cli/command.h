@@ -55,6 +55,9 @@ class Arguments {
   std::map<std::string, std::vector<std::string>> values_;
 };
 
+// As Arguments::Number. `name` is for the message.
+int WholeNumber(const std::string& name, const std::string& text, int least = 0);
+
 // Every command also takes --help and the settings' flags: --target, --database, --charset and so on.
 struct Command {
   std::string name;
@@ -83,7 +86,10 @@ enum class IfMissing : bool { kFail, kCreate };
 // Connects to the `target` setting, or to the default one.
 std::unique_ptr<engine::Session> OpenSession(const Settings& settings, IfMissing if_missing);
 
-// Whether `descriptor` is a terminal that may be sent colours: not under NO_COLOR or TERM=dumb.
+// Whether `descriptor` is a terminal that can redraw a line.
+bool IsCapableTerminal(int descriptor);
+
+// Whether it may be sent colours too: not under NO_COLOR.
 bool UsesColor(int descriptor);
 
 }  // namespace longshore::cli

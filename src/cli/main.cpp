@@ -1,1 +1,135 @@
-int main() { return 0; }
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <span>
+
+#include "base/error.h"
+#include "base/version.h"
+#include "cli/command.h"
+#include "cli/help.h"
+#include "cli/read_settings.h"
+
+namespace longshore::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+int PrintVersion() {
+  fmt::print("longshore {}\n", Version());
+  return 0;
+}
+
+CLI::Option* DeclareFlag(CLI::App& app, const Flag& flag) {
+  if (flag.value.empty()) return app.add_flag(flag.names);
+  const int values = 1 + static_cast<int>(std::ranges::count(flag.value, ' '));
+  return app.add_option(flag.names)
+      ->type_size(values)
+      ->allow_extra_args(false)
+      ->multi_option_policy(flag.repeats ? CLI::MultiOptionPolicy::TakeAll
+                                         : CLI::MultiOptionPolicy::TakeLast);
+}
+
+// Of a word that was not expected, only a flag's name is repeated: the rest may be a password.
+Error UnexpectedWord(const std::string& word) {
+  if (!word.starts_with('-')) return UserError("there are too many operands");
+  return UserError("there is no flag " + word.substr(0, word.starts_with("--") ? word.find('=') : 2));
+}
+
+Arguments ParseArguments(const Command& command, Words words) {
+  CLI::App app;
+  app.set_help_flag();
+  app.allow_extras();
+  std::map<std::string, CLI::Option*> options;
+  for (const std::vector<Flag>& flags : {command.flags, SettingFlags(), {{"-h,--help"}, {"--version"}}}) {
+    for (const Flag& flag : flags)
+      options[flag.names.substr(flag.names.rfind(',') + 1)] = DeclareFlag(app, flag);
+  }
+  for (const Operand& operand : command.operands) {
+    CLI::Option* option = options[operand.name] = app.add_option(fmt::format("operand{}", options.size()));
+    if (operand.repeats) option->expected(1, -1)->allow_extra_args()->take_all();
+  }
+  std::ranges::reverse(words);
+  try {
+    app.parse(words);
+  } catch (const CLI::ParseError& error) {
+    throw UserError(error.what());
+  }
+  for (const std::string& word : app.remaining()) {
+    if (word != "--") throw UnexpectedWord(word);
+  }
+  std::map<std::string, Words> values;
+  for (const auto& [name, option] : options) {
+    if (option->count() > 0) values[name] = option->reduced_results();
+  }
+  return Arguments(std::move(values));
+}
+
+int RunCommand(const Command& command, const std::string& program, const Words& words) {
+  std::optional<Arguments> arguments;
+  try {
+    arguments = ParseArguments(command, words);
+    if (arguments->Has("--version")) return PrintVersion();
+    if (arguments->Has("--help")) {
+      fmt::print("{}", CommandHelp(command, program));
+      return 0;
+    }
+    for (const Operand& operand : command.operands) {
+      if (operand.required && !arguments->Has(operand.name)) throw UserError(operand.name + " is missing");
+    }
+  } catch (const Error& error) {
+    throw UserError(fmt::format("{}; see `{} --help`", error.what(), program));
+  }
+  return command.run(*arguments, ReadSettings(*arguments));
+}
+
+int Dispatch(const std::string& path, Words words) {
+  const std::vector<Command> commands = AllCommands();
+  const auto named = [&](const std::string& name) {
+    return std::ranges::find(commands, name, &Command::name);
+  };
+  if (const auto link = named(path.substr(path.rfind('/') + 1)); link != commands.end() && link->is_link) {
+    return RunCommand(*link, link->name, words);
+  }
+  if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
+  const std::string first = words.empty() ? "" : words[0];
+  if (first == "--version" || first == "-V") return PrintVersion();
+  if (words.empty() || first == "--help" || first == "-h" || first == "help") {
+    fmt::print(words.empty() ? stderr : stdout, "{}", ProgramHelp(commands));
+    return words.empty() ? static_cast<int>(ReturnCode::kUserError) : 0;
+  }
+  const auto command = named(first);
+  if (command == commands.end()) {
+    std::string known;
+    for (const Command& other : commands) known += (known.empty() ? "" : ", ") + other.name;
+    throw UserError(fmt::format("the first word must be a command, with flags after it: {}", known));
+  }
+  return RunCommand(*command, "longshore " + first, {words.begin() + 1, words.end()});
+}
+
+int ReportFailure(const char* message, ReturnCode code) {
+  std::fflush(stdout);
+  std::fprintf(stderr, UsesColor(STDERR_FILENO) ? "\x1b[1;31mlongshore:\x1b[0m %s\n" : "longshore: %s\n",
+               message);
+  return static_cast<int>(code);
+}
+
+}  // namespace
+}  // namespace longshore::cli
+
+int main(int argc, char** argv) {
+  using namespace longshore;
+  try {
+    const std::span arguments(argv, static_cast<size_t>(argc));
+    if (arguments.empty()) return static_cast<int>(ReturnCode::kUserError);
+    return cli::Dispatch(arguments[0], {arguments.begin() + 1, arguments.end()});
+  } catch (const Error& error) {
+    return cli::ReportFailure(error.Describe().c_str(), error.return_code());
+  } catch (const std::exception& error) {
+    return cli::ReportFailure(error.what(), ReturnCode::kSevere);
+  }
+}

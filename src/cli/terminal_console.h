@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "load/script_host.h"
+
+namespace longshore::cli {
+
+// Line editing and history, through libedit. History is kept only in memory, and never holds a logon.
+class TerminalConsole : public load::Console {
+ public:
+  std::optional<std::string> ReadLine(const std::string& prompt) override;
+  std::string ReadPassword(const std::string& prompt) override;
+
+ private:
+  bool in_logon_ = false;  // until its semicolon
+};
+
+}  // namespace longshore::cli

@@ -1,0 +1,54 @@
+#include "load/coded_job.h"
+
+#include "base/digest.h"
+#include "input/errors.h"
+#include "load/job_runner.h"
+#include "load/job_task.h"
+
+namespace longshore::load {
+namespace {
+
+JobOutcome RunCodedPass(JobRunner& runner, const TableName& target, const CodedTask& task) {
+  if (runner.session() == nullptr) runner.LogOn({}, /*require_tls=*/false, target);
+  runner.Open({event::Utility::kLoad, target, target.database}, "", [&](const JobClock& /*clock*/) {
+    std::string names;
+    for (const std::string& file : task.files) names += Digest(file);
+    return JobPlan{Digest(task.description), Digest(names), FingerprintOfFiles(task.files)};
+  });
+  Job& job = *runner.job();
+  JobSite& site = runner.site();
+  site.SetRules();
+
+  const StepKey preparation{.text = "prepare the table"};
+  if (task.prepare && job.Replay(preparation) == nullptr) {
+    job.Record(preparation, {}, [&] { task.prepare(job.session(), site.rules); });
+  }
+  TaskPlan plan{
+      .key = {.kind = StepKind::kTask, .text = task.description, .subject = Digest(task.description)},
+      .files = task.files};
+  plan.check_input = [&](const TaskResult& result) {
+    if (!task.check_input) throw input::InputChanged("its input has changed");
+    task.check_input(job.session(), site.rules, result);
+  };
+  std::optional<TaskResult> result = job.ReplayTask(plan);
+  const bool earlier_run = result.has_value();
+  site.events.Emit(task.start);
+  if (!earlier_run) {
+    JobTask context(job, std::chrono::seconds(0));
+    context.Run(plan, [&] { result = task.run(context); });
+  }
+  site.events.Emit(event::TaskEnded{task.start.kind, task.start.number, result->counts, earlier_run});
+  return {.return_code = task.return_code ? task.return_code(*result) : 0};
+}
+
+}  // namespace
+
+int RunCodedJob(const TableName& target, const CodedTask& task, const ValueRules& rules,
+                const RunOptions& options, event::Bus& events, Transcript& transcript) {
+  JobRunner runner(options, events, transcript);
+  runner.site().rules = rules;
+  runner.site().job_name = target.name;
+  return runner.Run([&] { return RunCodedPass(runner, target, task); }, [] {});
+}
+
+}  // namespace longshore::load

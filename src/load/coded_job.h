@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/events.h"
+#include "base/transcript.h"
+#include "load/run_options.h"
+#include "load/task.h"
+
+// A job whose steps are made in code, under the same restart rules as a script's. Its target is its name.
+namespace longshore::load {
+
+struct CodedTask {
+  // All that decides what the task does, in words: a rerun with another text is another job.
+  std::string description;
+
+  // The files, globs or pipes ("*" for stdin) that it reads, as they are to be opened.
+  std::vector<std::string> files;
+
+  event::TaskStarted start;
+
+  // Runs in a transaction of its own before the task, and never again once that commits: a CREATE TABLE, say.
+  std::function<void(engine::Session&, const ValueRules&)> prepare;
+
+  // Commits TaskState::Finish, as RunImportTask does. It is called again after a lost connection.
+  std::function<TaskResult(TaskContext&)> run;
+
+  // Optional. An earlier run finished with `result`, but the files look different now or are pipes: throws
+  // input::InputChanged unless they hold just what it read. Without it they count as new input.
+  std::function<void(engine::Session&, const ValueRules&, const TaskResult& result)> check_input;
+
+  // Optional. The exit status of a job that finished so; else 0.
+  std::function<int(const TaskResult&)> return_code;
+};
+
+// `rules` gives `plain` and `radix`; the job sets the rest. Reports whatever goes wrong in the transcript,
+// and gives the exit status.
+int RunCodedJob(const TableName& target, const CodedTask& task, const ValueRules& rules,
+                const RunOptions& options, event::Bus& events, Transcript& transcript);
+
+}  // namespace longshore::load

@@ -1,0 +1,162 @@
+#include "load/job_task.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "engine/catalog.h"
+#include "engine/transaction.h"
+
+namespace longshore::load {
+namespace {
+
+std::string TableLockName(const TableName& table) { return "table " + table.ToString(); }
+
+std::string KeyUnder(std::string_view prefix, const std::string& key) { return std::string(prefix) + key; }
+
+}  // namespace
+
+JobTask::JobTask(Job& job, std::chrono::seconds claim_wait)
+    : job_(job), site_(job.site()), claim_wait_(claim_wait), log_(&job.log()) {}
+
+JobTask::~JobTask() {
+  try {
+    DropLocks();
+  } catch (const Error&) {
+    return;  // a broken session holds no lock
+  }
+}
+
+void JobTask::KeepStateWith(const TableName& target, const std::string& spare_database) {
+  if (target == job_.identity().job) return;
+  own_lock_ = std::make_unique<JobLock>(session(), target);
+  if (!own_lock_->Try()) throw JobIsRunning(target);
+  const TableName name = BulkLogName(session(), target, spare_database);
+  own_log_ = RestartLog::Open(session(), name);
+  if (own_log_ && own_log_->note().utility != event::Utility::kFastLoad) {
+    throw TableIsPaused(target, own_log_->note());
+  }
+  if (!own_log_) {
+    engine::Transaction transaction(session());
+    own_log_ =
+        RestartLog::Create(session(), {.table = name, .utility = event::Utility::kFastLoad, .job = target});
+    transaction.Commit();
+  }
+  log_ = own_log_.get();
+}
+
+void JobTask::Run(const TaskPlan& plan, const std::function<void()>& work) {
+  const std::optional<std::string> fingerprint = FingerprintOfFiles(plan.files);
+  if (!site_.inputs_opened.insert(plan.ordinal).second && !fingerprint) {
+    throw SevereError(
+        "the task cannot go on by itself, since its input is a pipe that has been read in part; "
+        "run the job again, with the same input from its start");
+  }
+  step_ = plan.key;
+  outcome_ = job_.Stamped(Document().Set("files", fingerprint.value_or("pipe")));
+  finished_.reset();
+  site_.control.RunInterruptibly(work);
+  if (finished_) job_.ledger().Advance(*finished_);
+}
+
+void JobTask::DropLocks() {
+  for (; !claimed_.empty(); claimed_.pop_back())
+    session().Unlock(TableLockName(claimed_.back()), shares_tables());
+}
+
+std::optional<Error> JobTask::TryClaim(std::span<const TableName> tables) {
+  for (const TableName& table : tables) {
+    if (std::ranges::find(claimed_, table) != claimed_.end()) continue;
+    if (!session().TryLock(TableLockName(table), shares_tables())) {
+      return SevereError(fmt::format("table {} is being loaded by another job, which `longshore jobs` shows",
+                                     table.ToString()),
+                         2652);
+    }
+    claimed_.push_back(table);
+  }
+  for (const LogNote& other : ListLogs(session())) {
+    if (other.table == log_table()) continue;
+    for (const TableName& table : tables) {
+      if (other.Claims(table)) return TableIsPaused(table, other);
+    }
+  }
+  return std::nullopt;
+}
+
+void JobTask::Claim(std::span<const TableName> tables) {
+  const auto deadline = std::chrono::steady_clock::now() + claim_wait_;
+  for (bool first = true;; first = false) {
+    const std::optional<Error> obstacle = TryClaim(tables);
+    if (!obstacle) break;
+    // Two jobs that each kept a part of their tables would wait for each other.
+    DropLocks();
+    if (std::chrono::steady_clock::now() >= deadline) throw Error(*obstacle);
+    if (first) events().Say(fmt::format("Waiting: {}.", obstacle->what()), event::Severity::kNotice);
+    session().Release();
+    site_.control.Sleep(std::chrono::seconds(1));
+  }
+  if (job_.identity().utility == event::Utility::kLoad) return;  // its users have no Teradata past
+  for (const TableName& name : tables) {
+    const std::optional<Table> table = session().catalog().Describe(name);
+    if (!table || table->has_metadata) continue;
+    events().Say(
+        fmt::format("Table {} has no Teradata metadata: it is MULTISET, its primary key is its primary "
+                    "index, and it compares as the engine does. `longshore sql --adopt` changes that.",
+                    name.ToString()));
+  }
+}
+
+std::optional<Document> JobTask::Load(const std::string& key) const {
+  const Document* document = log_->Find(KeyUnder(log_key::kTask, key));
+  return document == nullptr ? std::nullopt : std::optional(*document);
+}
+
+void JobTask::Save(engine::Session& session, const std::string& key, const Document& document) {
+  log_->Write(session, KeyUnder(log_key::kTask, key), document);
+}
+
+void JobTask::SaveProgress(engine::Session& session, const std::string& key, const Document& document) {
+  const std::array entries = {RestartLog::Entry{KeyUnder(log_key::kTask, key), document},
+                              job_.ledger().Opened(step_, key, outcome_)};
+  log_->Write(session, entries);
+  if (own_log_) job_.log().Write(session, entries[1].first, entries[1].second);
+  if (!shares_tables()) log_->SetClaims(session, claimed_);
+}
+
+void JobTask::OwnWorkTable(engine::Session& session, const TableName& table) {
+  log_->Write(session, KeyUnder(log_key::kOwned, table.ToString()), TableDocument(table));
+}
+
+void JobTask::OwnErrorTable(engine::Session& session, const TableName& table) {
+  log_->Write(session, KeyUnder(log_key::kOwned, table.ToString()), TableDocument(table).Set("errors", 1));
+}
+
+void JobTask::RecordResult(engine::Session& session, const TaskResult& result) {
+  Document outcome = outcome_;
+  outcome.Add("result", ResultDocument(result));
+  const auto has_records = [](const input::Position& end) { return end.records > 0; };
+  if (std::ranges::any_of(result.consumed, has_records) || step_.kind != StepKind::kTask) {
+    outcome.Set("took input", 1);
+  }
+  const RestartLog::Entry entry = job_.ledger().Finished(step_, std::move(outcome));
+  job_.log().Write(session, entry.first, entry.second);
+  finished_ = entry.second;
+}
+
+void JobTask::FinishInsert(engine::Session& session, const TaskResult& result) {
+  RecordResult(session, result);
+}
+
+void JobTask::Finish(engine::Session& session, const TaskResult& result) {
+  if (own_log_) {
+    session.catalog().DropIfExists(own_log_->note().table);
+    job_.log().Erase(session, std::array{log_key::kOpen});
+  } else {
+    log_->Erase(session, std::array{log_key::kTask, log_key::kOpen, log_key::kOwned});
+    if (!log_->note().claims.empty()) log_->SetClaims(session, {});
+  }
+  RecordResult(session, result);
+}
+
+}  // namespace longshore::load

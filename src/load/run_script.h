@@ -1,0 +1,20 @@
+#pragma once
+
+#include "base/events.h"
+#include "base/transcript.h"
+#include "load/run_options.h"
+#include "script/reader.h"
+
+namespace longshore::load {
+
+class Console;  // load/script_host.h
+
+// Each runs a whole job, reports whatever goes wrong in the transcript, and gives the exit status.
+
+int RunScript(script::Script script, script::Utility utility, const RunOptions& options, event::Bus& events,
+              Transcript& transcript);
+
+// FastLoad at a terminal, where a mistake does not end the session.
+int RunInteractively(Console& console, const RunOptions& options, event::Bus& events, Transcript& transcript);
+
+}  // namespace longshore::load

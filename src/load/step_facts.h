@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/events.h"
+#include "base/settings.h"
+#include "load/task.h"
+#include "script/steps.h"
+
+// What the job runner needs to know of the steps that it hands to tasks.
+namespace longshore::load {
+
+struct StepInput {
+  const script::InputSource& source;
+  const script::RecordFormat& format;
+  const script::Layout& layout;
+};
+
+// One for each import.
+std::vector<StepInput> InputsOf(const script::Step& step);
+
+bool IsModule(const script::InputSource& source);
+
+// The files, globs and pipes that it reads, mapped.
+std::vector<std::string> FilesOf(const script::Step& step, const Settings& settings);
+
+// Null unless it is a task or a BEGIN LOADING.
+const script::TaskOptions* OptionsOf(const script::Step& step);
+
+bool WantsEncryption(const script::Step& step);
+
+// For a step that has options.
+event::TaskStarted StartOfTask(const script::Step& step, int number);
+
+event::Utility EventUtility(script::Utility utility);
+
+// Reads the step's input again, and throws InputChanged unless it is just what gave `result`. An absent file
+// passes, since scripts move loaded files away; so does a module, which keeps its own position.
+void CheckSameInput(const script::Step& step, const TaskResult& result, event::Utility utility,
+                    engine::Session& session, const Settings& settings, const ValueRules& rules);
+
+}  // namespace longshore::load

@@ -1,0 +1,247 @@
+#include "load/support_steps.h"
+
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "engine/catalog.h"
+#include "engine/errors.h"
+#include "engine/statements.h"
+#include "engine/transaction.h"
+#include "input/files.h"
+
+namespace longshore::load {
+namespace {
+
+constexpr int kNothingToRelease = 2580;
+constexpr int kDatabaseIsAbsent = 3802;
+constexpr int kObjectExists = 3803;
+constexpr int kObjectIsAbsent = 3807;
+constexpr int kMacroIsAbsent = 3824;
+
+// A refusal of the script's own statement, as against a failure to record it.
+struct StatementRefused {
+  Error error;
+};
+
+const TableName* TableWrittenBy(const sql::Statement& statement) {
+  if (const auto* insert = std::get_if<sql::Insert>(&statement.body)) return &insert->table;
+  if (const auto* update = std::get_if<sql::Update>(&statement.body)) return &update->table;
+  if (const auto* remove = std::get_if<sql::Delete>(&statement.body)) return &remove->table;
+  return nullptr;
+}
+
+const TableName* TableDroppedBy(const sql::Statement& statement) {
+  const auto* drop = std::get_if<sql::Drop>(&statement.body);
+  return drop != nullptr && drop->kind == sql::ObjectKind::kTable ? &drop->name : nullptr;
+}
+
+bool NamesTable(engine::Session& session, const TableName& written, const TableName& table) {
+  return SameName(written.name, table.name) && session.catalog().Resolve(written) == table;
+}
+
+int64_t RunShellCommand(const std::string& command) {
+  std::array<std::string, 3> words = {"sh", "-c", command};
+  const std::array<char*, 4> arguments = {words[0].data(), words[1].data(), words[2].data(), nullptr};
+  pid_t child = 0;
+  errno = posix_spawn(&child, "/bin/sh", nullptr, nullptr, arguments.data(), environ);
+  if (errno != 0) throw SystemError("cannot start /bin/sh");
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) throw SystemError("cannot wait for /bin/sh");
+  }
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+}  // namespace
+
+std::optional<int64_t> SupportSteps::Skip(const Setting& setting, const script::Step& step) {
+  if (setting.job == nullptr) return setting.repeated ? std::optional<int64_t>(0) : std::nullopt;
+  const Document* record = setting.job->Replay(KeyOf(step));
+  if (record == nullptr) return std::nullopt;
+  for (const Document& file : record->List("displayed")) displayed_[file.Text("path")] = file.Number("size");
+  const auto code = static_cast<int64_t>(record->Number("code"));
+  if (!setting.repeated) site_.transcript.StepSkipped(code);
+  return code;
+}
+
+bool SupportSteps::LivesInSession(const sql::Statement& statement) {
+  const auto* create = std::get_if<sql::CreateTable>(&statement.body);
+  if (create != nullptr && create->life == sql::TableLife::kVolatile) {
+    volatile_tables_.insert(ToLower(create->table.name));
+    return true;
+  }
+  const TableName* dropped = TableDroppedBy(statement);
+  const TableName* table = dropped != nullptr ? dropped : TableWrittenBy(statement);
+  if (table != nullptr && table->database.empty() && volatile_tables_.contains(ToLower(table->name))) {
+    if (dropped != nullptr) volatile_tables_.erase(ToLower(table->name));
+    return true;
+  }
+  return std::holds_alternative<sql::SetDatabase>(statement.body) ||
+         std::holds_alternative<sql::SetQueryBand>(statement.body) ||
+         std::holds_alternative<sql::SetDateForm>(statement.body);
+}
+
+bool SupportSteps::Tolerates(const Error& error, const sql::Statement& statement) const {
+  const int number = error.number();
+  if (std::holds_alternative<sql::Drop>(statement.body) &&
+      (number == kDatabaseIsAbsent || number == kMacroIsAbsent)) {
+    return true;
+  }
+  return number == kObjectIsAbsent || number == kNothingToRelease ||
+         (number == kObjectExists && utility_ != script::Utility::kFastLoad);
+}
+
+// A paused load is in none of its target's rows, so SQL would pass it by, and the load would come back later.
+void SupportSteps::MindPausedLoads(const Setting& setting, const sql::Statement& statement) {
+  engine::Session& session = *setting.session;
+  const auto* create = std::get_if<sql::CreateTable>(&statement.body);
+  const TableName* written = TableWrittenBy(statement);
+  const TableName* replaced = create != nullptr ? &create->table : TableDroppedBy(statement);
+  if (written == nullptr && replaced == nullptr) return;
+  if (!logs_) logs_ = ListLogs(session);
+  for (LogNote& note : *logs_) {
+    const bool own = setting.job != nullptr && note.table == setting.job->log().note().table;
+    for (const TableName& claim : own ? setting.job->log().note().claims : note.claims) {
+      if (written != nullptr && NamesTable(session, *written, claim)) throw TableIsPaused(claim, note);
+    }
+    if (replaced == nullptr || note.utility != event::Utility::kFastLoad || note.claims.empty()) continue;
+    if (!NamesTable(session, *replaced, note.job)) continue;
+    if (create != nullptr && session.catalog().Describe(note.job)) continue;
+    if (own) {
+      engine::Transaction transaction(session);
+      DiscardOpenTask(session, setting.job->log());
+      transaction.Commit();
+    } else {
+      AbandonBulkLoad(session, note);
+    }
+    note.claims.clear();
+    site_.events.Say(fmt::format("The unfinished load into {} goes with its table.", note.job.ToString()),
+                     event::Severity::kNotice);
+  }
+}
+
+void SupportSteps::Execute(engine::Session& session, const sql::Statement& statement) {
+  engine::StatementResult result;
+  site_.control.RunInterruptibly(
+      [&] { result = session.statements().Execute(statement, {.rules = site_.rules}); });
+  if (!result.note.empty()) site_.events.Say(result.note);
+  if (const auto* form = std::get_if<sql::SetDateForm>(&statement.body)) {
+    site_.rules.date_form = form->ansi ? DateForm::kAnsi : DateForm::kInteger;
+  }
+}
+
+void SupportSteps::ExecuteOnce(const Setting& setting, const script::Step& step,
+                               const sql::Statement& statement) {
+  engine::Session& session = *setting.session;
+  const auto guarded = [](const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const engine::ConnectionLost&) {
+      throw;
+    } catch (const engine::Conflict&) {
+      throw;
+    } catch (const Error& error) {
+      throw StatementRefused{error};
+    }
+  };
+  std::function<void()> work = [&] { guarded([&] { Execute(session, statement); }); };
+
+  const TableName* dropped = TableDroppedBy(statement);
+  if (const auto* release = std::get_if<sql::ReleaseMload>(&statement.body)) {
+    work = nullptr;
+    logs_.reset();
+    guarded([&] {
+      bool released = false;
+      for (const TableName& table : release->tables)
+        released |= ReleaseTable(session, session.catalog().Resolve(table));
+      if (!released)
+        throw SevereError("MLoad not active on table " + release->tables.at(0).ToString(), kNothingToRelease);
+    });
+  } else if (dropped != nullptr && setting.job != nullptr &&
+             NamesTable(session, *dropped, setting.job->log().note().table)) {
+    work = nullptr;
+    site_.events.Say("That is this job's log table; it is dropped when the job ends.");
+  } else {
+    guarded([&] { MindPausedLoads(setting, statement); });
+  }
+
+  if (setting.job != nullptr) {
+    setting.job->Record(KeyOf(step), {}, work);
+  } else if (work) {
+    work();
+  }
+}
+
+int64_t SupportSteps::RunSql(const Setting& setting, const script::Step& step,
+                             const sql::Statement& statement, bool tested) {
+  // What lives in the session died with the last one, so it is always run again.
+  const bool lasting = !LivesInSession(statement);
+  if (!lasting && !std::holds_alternative<sql::SetQueryBand>(statement.body)) AddContext(step);
+  if (const std::optional<int64_t> code = lasting ? Skip(setting, step) : std::nullopt) return *code;
+  try {
+    ExecuteOnce(lasting ? setting : Setting{.session = setting.session}, step, statement);
+  } catch (const StatementRefused& refusal) {
+    const Error& error = refusal.error;
+    const bool by_database = error.return_code() == ReturnCode::kSevere && !site_.control.StopError();
+    if (!by_database || !(tested || Tolerates(error, statement))) throw Error(error);
+    const int code = error.number() != 0 ? error.number() : static_cast<int>(ReturnCode::kSevere);
+    if (lasting && setting.job != nullptr)
+      setting.job->Record(KeyOf(step), Document().Set("code", code), nullptr);
+    if (!setting.repeated) site_.transcript.SqlRefused(error);
+    return code;
+  }
+  if (!setting.repeated) site_.transcript.SqlSucceeded(statement.verb);
+  return 0;
+}
+
+void SupportSteps::RecordCommand(const Setting& setting, const script::Step& step, int64_t code) {
+  if (setting.job == nullptr) return;
+  CrashPoint("after a command");
+  Document outcome = Document().Set("code", static_cast<uint64_t>(code));
+  for (auto& [path, size] : displayed_) {
+    size.reset();
+    outcome.Add("displayed", Document().Set("path", path).Set("size", RegularFileSize(path).value_or(0)));
+  }
+  // The command may have made the job's input or run files.
+  setting.job->Record(KeyOf(step), outcome, [&] { setting.job->Replan(planner_(site_.clock)); });
+}
+
+int64_t SupportSteps::RunSystem(const Setting& setting, const script::Step& step,
+                                const script::System& system) {
+  if (const std::optional<int64_t> code = Skip(setting, step)) return *code;
+  if (setting.job != nullptr && setting.job->ledger().latest() != nullptr) setting.job->Replan(std::nullopt);
+  if (setting.session != nullptr) setting.session->Release();  // the command may want the DuckDB file
+  const int64_t status = RunShellCommand(system.command);
+  // A Ctrl-C reaches the command too, which then has not done its work.
+  if (const std::optional<Error> stop = site_.control.StopError(); stop && status != 0) throw Error(*stop);
+  logs_.reset();
+  RecordCommand(setting, step, status);
+  site_.events.Say(fmt::format("The command ended with status {}.", status));
+  return status;
+}
+
+void SupportSteps::RunDisplay(const Setting& setting, const script::Step& step,
+                              const script::Display& display) {
+  const std::string path = display.file == "*" ? "*" : input::MapPath(display.file, site_.settings);
+  if (Skip(setting, step)) {
+    displayed_.try_emplace(path);
+    return;
+  }
+  if (path == "*") {
+    if (!WriteAll(STDOUT_FILENO, display.text + '\n')) throw SystemError("cannot write to standard output");
+  } else {
+    // A restart cuts off what an unrecorded .DISPLAY wrote.
+    const auto [file, first] = displayed_.try_emplace(path);
+    WriteFile(path, display.text + '\n', first ? 0 : file->second.value_or(UINT64_MAX));
+  }
+  RecordCommand(setting, step, 0);
+}
+
+}  // namespace longshore::load
