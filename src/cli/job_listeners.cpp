@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "cli/command.h"
+#include "report/notify.h"
 #include "report/progress_bar.h"
 
 namespace longshore::cli {
@@ -17,6 +18,7 @@ JobListeners::JobListeners(event::Listener& log, report::LogOutput& output, cons
   if (IsCapableTerminal(STDERR_FILENO)) {
     listeners_.push_back(std::make_unique<report::ProgressBar>(output, UsesColor(STDERR_FILENO)));
   }
+  listeners_.push_back(report::MakeNotifier());
   events_.Add(log);
   for (const std::unique_ptr<event::Listener>& listener : listeners_) events_.Add(*listener);
 }

@@ -48,11 +48,7 @@ void JobTask::KeepStateWith(const TableName& target, const std::string& spare_da
 
 void JobTask::Run(const TaskPlan& plan, const std::function<void()>& work) {
   const std::optional<std::string> fingerprint = FingerprintOfFiles(plan.files);
-  if (!site_.inputs_opened.insert(plan.ordinal).second && !fingerprint) {
-    throw SevereError(
-        "the task cannot go on by itself, since its input is a pipe that has been read in part; "
-        "run the job again, with the same input from its start");
-  }
+  site_.inputs_opened.insert(plan.ordinal);
   step_ = plan.key;
   outcome_ = job_.Stamped(Document().Set("files", fingerprint.value_or("pipe")));
   finished_.reset();

@@ -39,7 +39,7 @@ TaskPlan ScriptPass::PlanOfStep(StepKind kind, const std::string& subject) {
 
 void ScriptPass::RunTask(const std::function<std::optional<TaskResult>(TaskContext&)>& work) {
   CheckEncryption(*step_);
-  const event::TaskStarted start = StartOfTask(*step_, ++tasks_);
+  const event::TaskStarted start = StartOfTask(*step_, ++tasks_, site_.settings);
   std::string subject = fmt::format("{}{}", support_.context(), static_cast<int>(start.kind));
   for (const std::string& table : start.tables) subject += ' ' + ToLower(table);
   const TaskPlan plan = PlanOfStep(StepKind::kTask, Digest(subject));
@@ -90,7 +90,7 @@ void ScriptPass::OpenBulkTask() {
   }
   const TableName target = session().catalog().Resolve(begin.table);
   loading_target_ = target.ToString();
-  if (!repeated()) site_.events.Emit(StartOfTask(*loading_, tasks_));
+  if (!repeated()) site_.events.Emit(StartOfTask(*loading_, tasks_, site_.settings));
   if (job().ledger().FinishedLoadAhead(loading_target_)) return;
 
   auto context = std::make_unique<JobTask>(job(), ClaimWait(*loading_));

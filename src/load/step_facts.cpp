@@ -38,9 +38,9 @@ OptionLines DescribeOptions(const script::TaskOptions& options) {
           {"Errlimit", DescribeErrorLimit(options.error_limit)}};
 }
 
-event::NotifyClause ClauseOfNotify(const script::Notify& notify) {
+event::NotifyClause ClauseOfNotify(const script::Notify& notify, const Settings& settings) {
   using Action = script::Notify::Action;
-  event::NotifyClause clause{.library = notify.library, .text = notify.text};
+  event::NotifyClause clause{.library = input::MapPath(notify.library, settings), .text = notify.text};
   static_assert(static_cast<int>(script::NotifyLevel::kUltra) ==
                 static_cast<int>(event::NotifyLevel::kUltra));
   clause.level = static_cast<event::NotifyLevel>(notify.level);
@@ -102,11 +102,12 @@ bool WantsEncryption(const script::Step& step) {
   return options != nullptr && is_on(*options);
 }
 
-event::TaskStarted StartOfTask(const script::Step& step, int number) {
+event::TaskStarted StartOfTask(const script::Step& step, int number, const Settings& settings) {
   const script::TaskOptions* options = OptionsOf(step);
   LS_CHECK(options != nullptr);
-  event::TaskStarted start{
-      .number = number, .options = DescribeOptions(*options), .notify = ClauseOfNotify(options->notify)};
+  event::TaskStarted start{.number = number,
+                           .options = DescribeOptions(*options),
+                           .notify = ClauseOfNotify(options->notify, settings)};
   if (const auto* task = std::get_if<script::ImportTask>(&step.action)) {
     for (const script::Target& target : task->targets) start.tables.push_back(target.table.ToString());
   }

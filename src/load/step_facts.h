@@ -31,7 +31,7 @@ const script::TaskOptions* OptionsOf(const script::Step& step);
 bool WantsEncryption(const script::Step& step);
 
 // For a step that has options.
-event::TaskStarted StartOfTask(const script::Step& step, int number);
+event::TaskStarted StartOfTask(const script::Step& step, int number, const Settings& settings);
 
 event::Utility EventUtility(script::Utility utility);
 
