@@ -99,6 +99,18 @@ std::string PostgresTypeOf(const Type& type) {
   }
 }
 
+std::string ChangedCase(const Dialect& dialect, std::string_view function, std::string_view operand) {
+  if (dialect.is_duckdb()) return fmt::format("{}({})", function, operand);
+  if (dialect.case_collation.empty()) {
+    throw SevereError(
+        "this database has no collation that can compare text case-blind; use a UTF8 database, or declare "
+        "the column CASESPECIFIC");
+  }
+  // The outer collation makes comparisons, and so indexes, bytewise.
+  return fmt::format("({}(({}) COLLATE {}) COLLATE \"C\")", function, operand,
+                     QuoteName(dialect.case_collation));
+}
+
 }  // namespace
 
 std::string EngineType(const Dialect& dialect, const Type& type) {
@@ -107,14 +119,11 @@ std::string EngineType(const Dialect& dialect, const Type& type) {
 }
 
 std::string UpperCased(const Dialect& dialect, std::string_view operand) {
-  if (dialect.is_duckdb()) return fmt::format("upper({})", operand);
-  if (dialect.case_collation.empty()) {
-    throw SevereError(
-        "this database has no collation that can compare text case-blind; use a UTF8 database, or declare "
-        "the column CASESPECIFIC");
-  }
-  // The outer collation makes comparisons, and so indexes, bytewise.
-  return fmt::format("(upper(({}) COLLATE {}) COLLATE \"C\")", operand, QuoteName(dialect.case_collation));
+  return ChangedCase(dialect, "upper", operand);
+}
+
+std::string LowerCased(const Dialect& dialect, std::string_view operand) {
+  return ChangedCase(dialect, "lower", operand);
 }
 
 std::string KeyExpression(const Dialect& dialect, const Column& column, std::string_view operand) {
@@ -130,6 +139,10 @@ std::string KeyExpression(const Dialect& dialect, const Column& column, std::str
   }
   const bool lacks_equality = column.engine_type == "json" || column.engine_type == "xml";
   return lacks_equality ? fmt::format("CAST({} AS text)", operand) : std::string(operand);
+}
+
+bool IsItsOwnKey(const Dialect& dialect, const Column& column) {
+  return KeyExpression(dialect, column, "k") == "k";
 }
 
 }  // namespace longshore::engine

@@ -26,7 +26,11 @@ std::string EngineType(const Dialect& dialect, const Type& type);
 // sides. PostgreSQL's indexes are built on exactly this.
 std::string KeyExpression(const Dialect& dialect, const Column& column, std::string_view operand);
 
-// Text in upper case, whatever the server's locale.
+// Whether KeyExpression is the bare operand.
+bool IsItsOwnKey(const Dialect& dialect, const Column& column);
+
+// Text in one case, whatever the server's locale.
 std::string UpperCased(const Dialect& dialect, std::string_view operand);
+std::string LowerCased(const Dialect& dialect, std::string_view operand);
 
 }  // namespace longshore::engine

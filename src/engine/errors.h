@@ -20,8 +20,8 @@ class Conflict : public Error {
 };
 
 // The engine refused a row for its content: a constraint, a trigger, or text that its type cannot read.
-// number() is 2801 for a unique index, 2700 for a foreign key, 3604 for NOT NULL, 2679 for a bad value,
-// and 5317 otherwise.
+// number() is 2801 for a unique index, 2700 for a foreign key, 3604 for NOT NULL, 2679 or a finer code for a
+// bad value, and 5317 otherwise.
 class RowRefused : public Error {
  public:
   RowRefused(const std::string& message, int number, std::string column)

@@ -25,6 +25,7 @@ inline constexpr int kIndexExists = 3534;
 inline constexpr int kDatabaseNotEmpty = 3552;
 inline constexpr int kColumnInUse = 3557;
 inline constexpr int kColumnTwice = 3560;
+inline constexpr int kOutsideView = 3564;
 inline constexpr int kSubqueryRows = 3669;
 inline constexpr int kSyntax = 3706;
 inline constexpr int kNoSuchDatabase = 3802;

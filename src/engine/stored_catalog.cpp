@@ -63,7 +63,7 @@ void StoredCatalog::RequireDatabase(const std::string& resolved) {
 }
 
 std::optional<Relation> StoredCatalog::Find(const TableName& name) {
-  if (has_volatile_tables_ && name.database.empty()) {
+  if (volatile_owner_ && (name.database.empty() || SameName(name.database, *volatile_owner_))) {
     if (std::optional<Relation> found = inspector_->Find({std::string(kVolatileSchema), name.name}))
       return found;
   }
@@ -84,7 +84,7 @@ TableName StoredCatalog::Resolve(const TableName& name) {
 
 TableName StoredCatalog::Claim(const TableName& name) {
   TableName claimed{ResolveDatabase(name.database), NewName(dialect(), name.name)};
-  if (const std::optional<Relation> taken = Find({claimed.database, name.name})) {
+  if (const std::optional<Relation> taken = inspector_->Find({claimed.database, name.name})) {
     throw SevereError(taken->name.ToString() + " already exists", failure::kExists);
   }
   RequireDatabase(claimed.database);

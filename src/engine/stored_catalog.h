@@ -49,7 +49,9 @@ class StoredCatalog final : public Catalog {
   // A table, view or macro. A volatile table hides another of its name.
   std::optional<Relation> Find(const TableName& name);
   Relation Require(const TableName& name);  // or 3807
-  void ExpectVolatileTables() { has_volatile_tables_ = true; }
+
+  // From now on bare names, and those in the database of `user`, may mean volatile tables.
+  void ExpectVolatileTables(const std::string& user) { volatile_owner_ = user; }
 
   // The spelling for a new object, whose database then exists. Fails with 3803 if the name is taken.
   TableName Claim(const TableName& name);
@@ -78,7 +80,7 @@ class StoredCatalog final : public Catalog {
   std::unique_ptr<Inspector> inspector_;
   std::string stated_database_;
   std::map<std::string, std::string> known_databases_;
-  bool has_volatile_tables_ = false;
+  std::optional<std::string> volatile_owner_;
 };
 
 }  // namespace longshore::engine

@@ -40,6 +40,10 @@ constexpr auto kSqlStateMeanings = std::to_array<SqlStateMeaning>({
     {"23001", code::kForeignKey, true},
     {"23502", code::kSqlNullInNotNull, true},
     {"23", code::kCheckViolated, true},
+    {"22003", code::kOverflow, true},
+    {"22008", code::kBadDate, true},
+    {"22011", code::kBadSubstring, true},
+    {"22012", code::kDivisionByZero, true},
     {"22", code::kBadCharacter, true},
     {"P0", code::kCheckViolated, true},
     {"27", code::kCheckViolated, true},
@@ -103,6 +107,7 @@ PostgresConnection::PostgresConnection(const ConnectOptions& options)
   }
   const TextResult facts = PostgresConnection::ExecuteText(kPostgresSetup, {});
   dialect_ = {facts.Boolean(0, 0) ? EngineKind::kCitus : EngineKind::kPostgres, facts.Text(0, 1)};
+  if (dialect_.kind == EngineKind::kCitus) Query("SET citus.enable_repartition_joins = on");
 }
 
 PostgresConnection::~PostgresConnection() = default;

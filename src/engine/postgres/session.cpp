@@ -42,6 +42,7 @@ class PostgresSession final : public Session {
   }
 
   void Commit() override {
+    parts_.rows->BeforeCommit();
     in_transaction_ = false;
     const PostgresResult result = connection_.Query("COMMIT");
     if (std::string_view(PQcmdStatus(result.get())) != "COMMIT") {

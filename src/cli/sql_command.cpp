@@ -1,0 +1,141 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "cli/command.h"
+#include "cli/result_printer.h"
+#include "engine/catalog.h"
+#include "engine/failure.h"
+#include "engine/session.h"
+#include "engine/statements.h"
+#include "input/charset.h"
+#include "script/reader.h"
+#include "sql/parser.h"
+
+namespace longshore::cli {
+namespace {
+
+std::vector<sql::Statement> ReadStatements(const Arguments& arguments, const Settings& settings) {
+  const std::optional<std::string> path = arguments.Value("FILE");
+  if (const std::optional<std::string> text = arguments.Value("--execute")) {
+    if (path) throw UserError("give either -e SQL or a FILE, not both");
+    return sql::ParseStatements(*text, "-e");
+  }
+  const bool is_stdin = path.value_or("-") == "-";
+  if (is_stdin && isatty(STDIN_FILENO) != 0)
+    fmt::print(stderr, "longshore: type SQL, and end it with Ctrl-D\n");
+  std::string bytes;
+  try {
+    bytes = ReadFile(is_stdin ? "*" : *path, script::kScriptBytesMax);
+  } catch (const Error& error) {
+    throw UserError(error.what());
+  }
+  return sql::ParseStatements(input::TextToUtf8(bytes, settings.charset), is_stdin ? "stdin" : *path);
+}
+
+ValueRules RulesForSql(const Settings& settings) {
+  const char* user = std::getenv("USER");  // NOLINT(concurrency-mt-unsafe)
+  const int64_t now = NowMicros();
+  return {.teradata = settings.teradata_conversions,
+          .century_break = settings.century_break,
+          .now_micros = now,
+          .zone_minutes = LocalZoneMinutes(now),
+          .user = user == nullptr ? "" : user};
+}
+
+void PrintSqlNote(const sql::Statement& statement, const std::string& note) {
+  const SourceSpot spot = statement.place.Spot();
+  if (!note.empty()) fmt::print(stderr, "longshore: {}:{}: note: {}\n", spot.file, spot.line, note);
+}
+
+// Files of DDL often start by dropping what they are about to create.
+bool IsDropOfNothing(const sql::Statement& statement, const Error& error) {
+  using namespace engine::failure;  // NOLINT(google-build-using-namespace)
+  return std::holds_alternative<sql::Drop>(statement.body) &&
+         (error.number() == kNoSuchObject || error.number() == kNoSuchMacro ||
+          error.number() == kNoSuchDatabase);
+}
+
+void RunSqlStatement(engine::Session& session, const sql::Statement& statement, const Settings& settings,
+                     bool csv) {
+  using Style = ResultPrinter::Style;
+  const Style style = std::holds_alternative<sql::Show>(statement.body) ? Style::kBare : Style::kTable;
+  ResultPrinter printer(csv ? Style::kCsv : style);
+  const engine::StatementContext context{
+      .rules = RulesForSql(settings),
+      .on_columns = [&](const std::vector<Column>& columns) { printer.Begin(columns); },
+      .on_rows = [&](const Batch& batch) { printer.Add(batch); }};
+  const bool was_in_transaction = session.in_transaction();
+  try {
+    const engine::StatementResult result = session.statements().Execute(statement, context);
+    printer.End();
+    PrintSqlNote(statement, result.note);
+    const bool counts = result.rows > 0 || statement.verb == "INSERT" || statement.verb == "UPDATE" ||
+                        statement.verb == "DELETE";
+    if (counts && !csv && !printer.has_printed())
+      fmt::print("{}: {}\n", statement.verb, RowsInWords(result.rows));
+  } catch (const Error& error) {
+    if (was_in_transaction || !IsDropOfNothing(statement, error)) throw;
+    PrintSqlNote(statement, error.what());
+  }
+}
+
+// A file from Teradata may hold anything, so whatever could change data is left alone.
+void AdoptStatement(engine::Session& session, const sql::Statement& statement, const Settings& settings) {
+  if (const auto* create = std::get_if<sql::CreateTable>(&statement.body)) {
+    const engine::StatementResult result = session.statements().Adopt(statement, RulesForSql(settings));
+    fmt::print("Adopted {}\n", session.catalog().Resolve(create->table).ToString());
+    PrintSqlNote(statement, result.note);
+  } else if (std::holds_alternative<sql::SetDatabase>(statement.body) ||
+             std::holds_alternative<sql::CreateIndex>(statement.body)) {
+    RunSqlStatement(session, statement, settings, false);
+  } else {
+    PrintSqlNote(statement,
+                 fmt::format("this {} is not run: --adopt reads CREATE TABLE, CREATE INDEX and DATABASE",
+                             statement.verb));
+  }
+}
+
+int RunSqlCommand(const Arguments& arguments, const Settings& settings) {
+  const bool adopts = arguments.Has("--adopt");
+  const std::vector<sql::Statement> statements = ReadStatements(arguments, settings);
+  for (const sql::Statement& statement : statements) {
+    if (!adopts) engine::CheckTranslatable(statement);
+  }
+  const std::unique_ptr<engine::Session> session =
+      OpenSession(settings, adopts ? IfMissing::kFail : IfMissing::kCreate);
+  for (const sql::Statement& statement : statements) {
+    if (adopts) {
+      AdoptStatement(*session, statement, settings);
+    } else {
+      RunSqlStatement(*session, statement, settings, arguments.Has("--csv"));
+    }
+  }
+  if (session->in_transaction()) throw UserError("a BT has no ET, so its statements were rolled back");
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw SystemError("cannot write the output");
+  return 0;
+}
+
+const CommandRegistration kSqlCommand([] {
+  return Command{
+      .name = "sql",
+      .summary = "Run Teradata SQL",
+      .operands = {{.name = "FILE",
+                    .help = "Statements, each ended by a semicolon; stdin if left out",
+                    .required = false}},
+      .flags = {{"-e,--execute", "SQL", "Run these statements"},
+                {"--csv", "", "Print results as CSV with a header, and nothing else"},
+                {"--adopt", "", "Attach FILE's CREATE TABLE statements to tables that already exist"}},
+      .examples = {{"longshore sql tables.sql", "Create tables from Teradata DDL"},
+                   {"longshore sql --csv -e 'SELECT * FROM sales.orders' > orders.csv", "Export a table"},
+                   {"longshore sql --adopt tables.sql",
+                    "Give migrated tables their primary index, SET, FORMAT and case rules"}},
+      .run = RunSqlCommand};
+});
+
+}  // namespace
+}  // namespace longshore::cli

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/dialect.h"
+#include "value/rules.h"
+#include "value/type.h"
+#include "value/value.h"
+
+namespace longshore::engine {
+
+// A translated expression. A CHAR stands for its text without padding. The result of a function that only the
+// engine knows is kOpaque.
+struct Fragment {
+  std::string sql;  // safe as an operand: atomic or in parentheses
+  Type type;
+  std::optional<std::string> literal;  // of constant text
+};
+
+// What the SQL for an operation depends on, beyond its operands.
+struct Printer {
+  Dialect dialect;
+  ValueRules rules;
+  bool fails_softly = false;  // with NULL, as TRYCAST does
+  std::string subject;        // the column that a failure names, if any
+
+  [[nodiscard]] bool is_duckdb() const { return dialect.is_duckdb(); }
+
+  [[nodiscard]] Fragment Literal(Value value, const Type& type) const;
+
+  // The engine's own cast. Text is never cut by it.
+  [[nodiscard]] std::string Cast(const std::string& sql, const Type& type) const;
+
+  // `result` unless `condition` holds, in which case the statement fails and quotes `operand`.
+  [[nodiscard]] Fragment FailIf(const std::string& condition, int number, const std::string& reason,
+                                const std::string& operand, const Fragment& result) const;
+
+  // Text with a CHAR's padding.
+  [[nodiscard]] static std::string Padded(const Fragment& text);
+
+  // A form in which values that Teradata calls equal are equal; and one that also sorts as they do.
+  [[nodiscard]] std::string Key(const Fragment& value) const;
+  [[nodiscard]] std::string SortKey(const Fragment& value) const;
+  [[nodiscard]] std::string OrderTerm(const Fragment& value, bool descending,
+                                      std::optional<bool> nulls_first) const;
+
+  // Whether Key says more than the engine's own `=`.
+  [[nodiscard]] bool NeedsKey(const Type& type) const;
+
+  // The least or greatest of a group, as `function` says.
+  [[nodiscard]] std::string Extreme(const std::string& function, const Fragment& value,
+                                    const std::string& over = "") const;
+
+  // Patterns must mean the same to both engines. They match the whole text, and ignore case.
+  [[nodiscard]] std::string Matches(const std::string& text, const std::string& pattern) const;
+  [[nodiscard]] std::string Captured(const std::string& text, const std::string& pattern) const;  // group 1
+  [[nodiscard]] std::string Replaced(const std::string& text, const std::string& pattern,
+                                     const std::string& by) const;
+
+  // An interval as its Value counts it, in months or microseconds; and back.
+  [[nodiscard]] std::string IntervalAmount(const Fragment& interval) const;
+  [[nodiscard]] std::string IntervalOf(const std::string& amount, const Type& type) const;
+
+  // Bytes as lower-case hex digits, and back.
+  [[nodiscard]] std::string Hex(const std::string& bytes) const;
+  [[nodiscard]] std::string Unhex(const std::string& digits) const;
+
+  // `a / b` for integers, toward zero.
+  [[nodiscard]] std::string Quotient(const std::string& a, const std::string& b) const;
+
+  // A datetime as a timestamp in UTC, without a zone; a time is on 1970-01-01. And back.
+  [[nodiscard]] std::string AsTimestamp(const Fragment& moment) const;
+  [[nodiscard]] Fragment FromTimestamp(const std::string& timestamp, const Type& type) const;
+
+  // A part of a date or timestamp, as a BIGINT: "year", or "microseconds" for the seconds with their
+  // fraction.
+  [[nodiscard]] static std::string Part(std::string_view part, const std::string& moment);
+};
+
+std::string JoinSql(const std::vector<std::string>& parts, std::string_view separator = ", ");
+
+}  // namespace longshore::engine

@@ -1,0 +1,181 @@
+// Comparisons and conditions, and the functions that pick one of their arguments.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+#include "engine/translate/conversion.h"
+#include "engine/translate/functions.h"
+#include "eval/typing.h"
+
+namespace longshore::engine {
+namespace {
+
+Fragment InComparison(const Printer& printer, Fragment value, const Type& common) {
+  const bool stays = common.IsCharacter() ? value.type.IsCharacter()
+                                          : common.kind == TypeKind::kNumber && value.type.IsNumeric();
+  if (!stays && value.type.kind != common.kind) value = ConvertSql(printer, value, common);
+  value.type.case_specific = common.case_specific;
+  value.type.blanks_count = common.blanks_count;
+  return value;
+}
+
+// One IN where the operand is compared in one way throughout, which the engines can hash or index.
+std::string PrintIn(const Printer& printer, const std::vector<Fragment>& args) {
+  std::vector<std::pair<std::string, std::string>> lists;
+  for (const Fragment& item : std::span(args).subspan(1)) {
+    auto [operand, value] = Comparands(printer, args.front(), item, false);
+    if (lists.empty() || lists.back().first != operand) {
+      lists.emplace_back(std::move(operand), std::move(value));
+    } else {
+      lists.back().second += ", " + value;
+    }
+  }
+  std::vector<std::string> tests;
+  tests.reserve(lists.size());
+  for (const auto& [operand, values] : lists) tests.push_back(fmt::format("{} IN ({})", operand, values));
+  return JoinSql(tests, " OR ");
+}
+
+std::string PrintUnnegated(const Printer& printer, const sql::Expression& tree,
+                           const std::vector<Fragment>& args) {
+  using enum sql::ExpressionKind;
+  if (tree.kind == kIsNull) return args[0].sql + " IS NULL";
+  if (tree.kind == kIn) return PrintIn(printer, args);
+  if (tree.kind == kNot) return "NOT " + AsCondition(printer, args[0]);
+  if (tree.kind == kBetween) {
+    return PrintComparison(printer, ">=", args[0], args[1]) + " AND " +
+           PrintComparison(printer, "<=", args[0], args[2]);
+  }
+  if (tree.kind == kAnd || tree.kind == kOr) {
+    std::vector<std::string> tests;
+    tests.reserve(args.size());
+    for (const Fragment& arg : args) tests.push_back(AsCondition(printer, arg));
+    return JoinSql(tests, tree.kind == kAnd ? " AND " : " OR ");
+  }
+  constexpr auto kSymbols = std::to_array<std::string_view>({"=", "<>", "<", "<=", ">", ">="});
+  return PrintComparison(printer, kSymbols.at(static_cast<size_t>(tree.kind) - static_cast<size_t>(kEqual)),
+                         args[0], args[1]);
+}
+
+// As text, a branch must not take PostgreSQL's padded type from another.
+std::string AsBranch(const SqlCall& call, const Fragment& value) {
+  const std::string sql = ConvertSql(call.printer, value, call.result).sql;
+  return call.result.IsCharacter() ? call.printer.Cast(sql, call.result) : sql;
+}
+
+// `test` gives the condition for the argument at its position; the next argument is that branch's result.
+Fragment PrintBranches(const SqlCall& call, size_t first,
+                       const std::function<std::string(const Fragment&)>& test) {
+  std::string sql = "CASE";
+  size_t index = first;
+  for (; index + 1 < call.args.size(); index += 2) {
+    sql += fmt::format(" WHEN {} THEN {}", test(call.args[index]), AsBranch(call, call.args[index + 1]));
+  }
+  if (index < call.args.size()) sql += " ELSE " + AsBranch(call, call.args[index]);
+  return call.Give(sql + " END");
+}
+
+Fragment PrintCoalesce(const SqlCall& call) {
+  std::vector<std::string> branches;
+  for (const Fragment& arg : call.args) branches.push_back(AsBranch(call, arg));
+  return call.Give(fmt::format("coalesce({})", JoinSql(branches)));
+}
+
+Fragment PrintDecode(const SqlCall& call) {
+  return PrintBranches(call, 1, [&](const Fragment& sought) {
+    return fmt::format("{} OR ({} IS NULL AND {} IS NULL)",
+                       PrintComparison(call.printer, "=", call.args[0], sought), call[0], sought.sql);
+  });
+}
+
+// NULL if any argument is, and the first of equals.
+Fragment PrintExtremeOf(const SqlCall& call) {
+  std::vector<std::string> nulls;
+  std::vector<std::string> keys;
+  for (const Fragment& arg : call.args) {
+    nulls.push_back(arg.sql + " IS NULL");
+    keys.push_back(call.printer.SortKey(arg));
+  }
+  const std::string best = fmt::format("{}({})", call.tree.text, JoinSql(keys));
+  std::string result = best;
+  if (call.printer.NeedsKey(call.result)) {
+    result = "CASE " + best;
+    for (size_t index = 0; index < keys.size(); ++index)
+      result += fmt::format(" WHEN {} THEN {}", keys[index], AsBranch(call, call.args[index]));
+    result += " END";
+  }
+  return call.Give(fmt::format("CASE WHEN {} THEN NULL ELSE {} END", JoinSql(nulls, " OR "), result));
+}
+
+}  // namespace
+
+std::pair<std::string, std::string> Comparands(const Printer& printer, const Fragment& a, const Fragment& b,
+                                               bool ordered) {
+  if (a.type.kind == TypeKind::kOpaque || b.type.kind == TypeKind::kOpaque) return {a.sql, b.sql};
+  if (a.type.kind == TypeKind::kNull && b.type.kind == TypeKind::kNull) return {"NULL", "NULL"};
+  const Type common = eval::ComparisonType(a.type, b.type, printer.rules);
+  const auto key = [&](const Fragment& value) {
+    const Fragment converted = InComparison(printer, value, common);
+    return ordered ? printer.SortKey(converted) : printer.Key(converted);
+  };
+  return {key(a), key(b)};
+}
+
+std::string PrintComparison(const Printer& printer, std::string_view symbol, const Fragment& a,
+                            const Fragment& b) {
+  const auto [left, right] = Comparands(printer, a, b, symbol != "=" && symbol != "<>");
+  return fmt::format("({} {} {})", left, symbol, right);
+}
+
+std::string AsCondition(const Printer& printer, const Fragment& value) {
+  const Type& type = value.type;
+  if (type.kind == TypeKind::kBoolean || type.kind == TypeKind::kOpaque) return value.sql;
+  if (type.kind == TypeKind::kNull) return printer.Cast("NULL", {TypeKind::kBoolean});
+  if (!type.IsNumeric()) throw UserError(fmt::format("a condition is needed here, not a {}", TypeName(type)));
+  return fmt::format("({} <> 0)", value.sql);
+}
+
+Fragment PrintPredicate(const Printer& printer, const sql::Expression& tree,
+                        const std::vector<Fragment>& args) {
+  const std::string sql = '(' + PrintUnnegated(printer, tree, args) + ')';
+  return {tree.negated ? "(NOT " + sql + ')' : sql, {TypeKind::kBoolean}};
+}
+
+Fragment PrintCase(const SqlCall& call) {
+  const bool is_simple = call.tree.kind == sql::ExpressionKind::kSimpleCase;
+  return PrintBranches(call, is_simple ? 1 : 0, [&](const Fragment& when) {
+    return is_simple ? PrintComparison(call.printer, "=", call.args[0], when)
+                     : AsCondition(call.printer, when);
+  });
+}
+
+std::span<const SqlFunction> ChoiceFunctionsInSql() {
+  static constexpr auto kFunctions = std::to_array<SqlFunction>({
+      {"COALESCE", PrintCoalesce},
+      {"DECODE", PrintDecode},
+      {"GREATEST", PrintExtremeOf},
+      {"LEAST", PrintExtremeOf},
+      {"NULLIF",
+       [](const SqlCall& call) {
+         return call.Give(fmt::format("CASE WHEN {} THEN NULL ELSE {} END",
+                                      PrintComparison(call.printer, "=", call.args[0], call.args[1]),
+                                      AsBranch(call, call.args[0])));
+       }},
+      {"NULLIFZERO",
+       [](const SqlCall& call) { return call.GiveCast(fmt::format("nullif({}, 0)", call[0])); }},
+      {"NVL", PrintCoalesce},
+      {"NVL2",
+       [](const SqlCall& call) {
+         return call.Give(fmt::format("CASE WHEN {} IS NULL THEN {} ELSE {} END", call[0],
+                                      AsBranch(call, call.args[2]), AsBranch(call, call.args[1])));
+       }},
+      {"ZEROIFNULL",
+       [](const SqlCall& call) { return call.GiveCast(fmt::format("coalesce({}, 0)", call[0])); }},
+  });
+  return kFunctions;
+}
+
+}  // namespace longshore::engine
