@@ -29,7 +29,8 @@ void GatherColumns(RowAt row_at, const ColumnList& columns, size_t first_column,
   for (size_t group = 0; group < batch.rows(); group += kGroupRows) {
     const size_t end = std::min(group + kGroupRows, batch.rows());
     for (size_t position = 0; position < columns.size(); ++position) {
-      for (size_t row = group; row < end; ++row) batch.at(row, first_column + position) = row_at(row)[columns[position]];
+      for (size_t row = group; row < end; ++row)
+        batch.at(row, first_column + position) = row_at(row)[columns[position]];
     }
   }
 }
@@ -41,9 +42,23 @@ plan::Schema SchemaOf(engine::Session& session) {
           .table = [&](const TableName& name) { return session.catalog().Describe(name); },
           .view = [&](const TableName& name) { return session.statements().ViewDefinition(name); },
           .macro = [&](const TableName& name) { return session.statements().MacroDefinition(name); },
-          .prefers_rewrite = [&](const Table& table, const ColumnList& columns) {
-            return session.rows().PrefersRewrite(table, columns);
-          }};
+          .prefers_rewrite =
+              [&](const Table& table, const ColumnList& columns) {
+                return session.rows().PrefersRewrite(table, columns);
+              }};
+}
+
+std::vector<TableName> TargetsOf(const plan::TaskPlan& plan) {
+  std::vector<TableName> names;
+  for (const plan::TablePlan& table : plan.tables) {
+    if (table.is_target) names.push_back(table.table.name);
+  }
+  return names;
+}
+
+void AddRowCounts(RowCounts& total, const plan::Action& action, const apply::ActionCounts& counts) {
+  total.inserted += counts.inserted_rows;
+  (action.match && action.match->is_delete ? total.deleted : total.updated) += counts.matched_rows;
 }
 
 WindowSize WindowSize::For(const engine::Session& session, const Settings& settings) {
@@ -63,7 +78,8 @@ class Applier::Tables : public apply::Database {
  public:
   Tables(engine::RowStore& rows, bool lock_rows) : rows_(rows), lock_rows_(lock_rows) {}
 
-  void Fetch(const plan::TablePlan& table, const ColumnList& key, BatchSource& keys, const Sink& sink) override {
+  void Fetch(const plan::TablePlan& table, const ColumnList& key, BatchSource& keys,
+             const Sink& sink) override {
     rows_.Fetch(table.table, {key, table.fetched, lock_rows_ && table.changes_rows}, keys, sink);
   }
 
@@ -84,9 +100,10 @@ Applier::Applier(engine::Session& session, const plan::TaskPlan& plan, size_t fo
     : session_(session), plan_(plan), fold_bytes_(fold_bytes), shares_tables_(shares_tables) {
   for (const plan::TablePlan& table : plan.tables) {
     if (table.is_target && table.table.has_triggers && !session.has_savepoints()) {
-      throw SevereError(fmt::format("Table '{}' has a trigger or a rule that acts like one. DuckDB cannot undo one "
-                                    "failed statement, so Longshore does not load such a table.",
-                                    table.table.name.ToString()));
+      throw SevereError(
+          fmt::format("Table '{}' has a trigger or a rule that acts like one. DuckDB cannot undo one "
+                      "failed statement, so Longshore does not load such a table.",
+                      table.table.name.ToString()));
     }
   }
 }
@@ -124,8 +141,9 @@ apply::Outcome Applier::ApplyOne(const apply::Change* change) {
       if (is_clash && shares_tables_ && race < kRacesMax) continue;
       apply::Outcome outcome{.counts = std::vector<apply::ActionCounts>(plan_.actions.size())};
       outcome.counts[change->action].failed = 1;
-      outcome.failures.push_back({change, was_inserting_, is_clash ? apply::kSecondaryKeyClash : refused.number(),
-                                  refused.column(), refused.what()});
+      outcome.failures.push_back({change, was_inserting_,
+                                  is_clash ? apply::kSecondaryKeyClash : refused.number(), refused.column(),
+                                  refused.what()});
       return outcome;
     }
   }
@@ -164,10 +182,12 @@ void Applier::Write(const plan::TablePlan& table, const apply::TableEffect& effe
     rows.Delete(table.table, source);
   }
   if (!effect.updates.empty()) {
-    RowSource source(effect.updates.size(), address.size() + table.updated.size(), [&](size_t first, Batch& batch) {
-      GatherColumns([&](size_t row) { return effect.updates[first + row].address; }, address, 0, batch);
-      GatherColumns([&](size_t row) { return effect.updates[first + row].row; }, table.updated, address.size(), batch);
-    });
+    RowSource source(
+        effect.updates.size(), address.size() + table.updated.size(), [&](size_t first, Batch& batch) {
+          GatherColumns([&](size_t row) { return effect.updates[first + row].address; }, address, 0, batch);
+          GatherColumns([&](size_t row) { return effect.updates[first + row].row; }, table.updated,
+                        address.size(), batch);
+        });
     rows.Update(table.table, table.updated, source);
   }
   if (!effect.inserts.empty()) {

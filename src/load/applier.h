@@ -4,6 +4,7 @@
 #include <span>
 
 #include "apply/fold.h"
+#include "base/counts.h"
 #include "base/settings.h"
 #include "engine/session.h"
 #include "plan/schema.h"
@@ -13,6 +14,11 @@ namespace longshore::load {
 
 // Answers a plan's questions from the session's catalog.
 plan::Schema SchemaOf(engine::Session& session);
+
+// The tables that a plan writes.
+std::vector<TableName> TargetsOf(const plan::TaskPlan& plan);
+
+void AddRowCounts(RowCounts& total, const plan::Action& action, const apply::ActionCounts& counts);
 
 // How many changes are folded at once.
 struct WindowSize {

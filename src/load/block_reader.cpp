@@ -30,9 +30,11 @@ BlockReader::Round BlockReader::Read(const ChunkSource& source, uint64_t records
     over = true;
     auto block = std::make_unique<ChangeBlock>();
     try {
-      const auto wait = std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
-      const input::ReadResult result = source(
-          block->chunk, {std::min(block_records, records_max - round.records), std::max(wait, std::chrono::milliseconds(1))});
+      const auto wait =
+          std::chrono::ceil<std::chrono::milliseconds>(deadline - std::chrono::steady_clock::now());
+      const input::ReadResult result =
+          source(block->chunk, {std::min(block_records, records_max - round.records),
+                                std::max(wait, std::chrono::milliseconds(1))});
       round.input_ended = result == input::ReadResult::kEnd;
       if (result != input::ReadResult::kChunk) return nullptr;
     } catch (...) {

@@ -37,7 +37,8 @@ class BlockReader {
 };
 
 inline BlockReader::ChunkSource ChunksOf(input::Reader& reader) {
-  return [&reader](input::Chunk& chunk, const input::ReadLimits& limits) { return reader.Read(chunk, limits); };
+  return
+      [&reader](input::Chunk& chunk, const input::ReadLimits& limits) { return reader.Read(chunk, limits); };
 }
 
 }  // namespace longshore::load

@@ -110,14 +110,15 @@ void ChangeDecoder::DecodeBatch(ChangeBlock& block, Arena& arena) {
     block.counts.satisfied += selected_.size();
     block.statements += selected_.size() * apply.actions.size();
     const Batch& fields = selected_.size() == rows ? records_.fields : selected_fields_;
-    for (size_t index = 0; index < apply.actions.size(); ++index) BuildOperands(fields, *fired++, block, arena);
+    for (size_t index = 0; index < apply.actions.size(); ++index)
+      BuildOperands(fields, *fired++, block, arena);
   }
   block.counts.not_applied += std::count(accounted_.begin(), accounted_.end(), false);
   for (size_t row = 0; row < rows; ++row) {
     for (const Fired& action : fired_) {
       if (action.operands[row] == nullptr) continue;
-      block.changes.push_back(
-          {action.operands[row], action.action, records_.numbers[row], records_.bytes[row], &block.chunk.file});
+      block.changes.push_back({action.operands[row], action.action, records_.numbers[row],
+                               records_.bytes[row], &block.chunk.file});
     }
   }
 }
@@ -136,11 +137,14 @@ void ChangeDecoder::SelectRows(const plan::ApplyPlan& apply, ChangeBlock& block,
     block.refused.back().reject.statement_number = 0;
     accounted_[fault.row] = true;
   }
-  std::erase_if(selected_, [&](uint32_t row) { return operands_.at(row, 0).is_null() || operands_.at(row, 0).int64() == 0; });
+  std::erase_if(selected_, [&](uint32_t row) {
+    return operands_.at(row, 0).is_null() || operands_.at(row, 0).int64() == 0;
+  });
   for (const uint32_t row : selected_) accounted_[row] = true;
   selected_fields_.set_rows(selected_.size());
   for (size_t column = 0; column < fields.columns(); ++column) {
-    for (size_t row = 0; row < selected_.size(); ++row) selected_fields_.at(row, column) = fields.at(selected_[row], column);
+    for (size_t row = 0; row < selected_.size(); ++row)
+      selected_fields_.at(row, column) = fields.at(selected_[row], column);
   }
 }
 

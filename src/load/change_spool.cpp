@@ -6,7 +6,10 @@ namespace longshore::load {
 
 void ChunkFile::Add(size_t import, const input::Chunk& chunk) {
   const uint64_t offset = file_.Write(std::as_bytes(std::span(chunk.bytes)));
-  entries_.push_back({import, {"", chunk.file, chunk.context, chunk.first_record, chunk.records}, offset, chunk.bytes.size()});
+  entries_.push_back({import,
+                      {"", chunk.file, chunk.context, chunk.first_record, chunk.records},
+                      offset,
+                      chunk.bytes.size()});
 }
 
 input::Chunk ChunkFile::Read(size_t position) const {
@@ -49,8 +52,9 @@ ChangeBlocks ChangeSpool::TakeWindow() {
   ChangeBlocks window;
   for (size_t bytes = 0; bytes < window_bytes_ && next_spilled_ < spilled_.size();) {
     const size_t import = spilled_.import_of(next_spilled_);
-    BlockReader::Round round = BlockReader(plan_, inputs_[import])
-                                   .Read(spilled_.Source(import, next_spilled_), UINT64_MAX, window_bytes_ - bytes);
+    BlockReader::Round round =
+        BlockReader(plan_, inputs_[import])
+            .Read(spilled_.Source(import, next_spilled_), UINT64_MAX, window_bytes_ - bytes);
     if (round.failure) std::rethrow_exception(round.failure);
     for (auto& block : round.blocks) {
       block->refused = {};

@@ -31,19 +31,22 @@ std::vector<engine::Parameter> ReadDeleteParameters(const input::InputSpec& inpu
       if (!records.bad.empty()) throw UnsplittableError(RejectFor(records.bad.front(), input, chunk.file));
       count += records.fields.rows();
       if (count > 1) {
-        throw SevereError(fmt::format("{} has more than one record, but a delete task takes one. Choose it with FROM "
-                                      "and THRU, or delete by key in an import task.",
-                                      input.SourceName()));
+        throw SevereError(
+            fmt::format("{} has more than one record, but a delete task takes one. Choose it with FROM "
+                        "and THRU, or delete by key in an import task.",
+                        input.SourceName()));
       }
       for (size_t index = 0; records.fields.rows() == 1 && index < input.fields.size(); ++index) {
         const input::Field& field = input.fields[index];
         const Value value = records.fields.at(0, index);
         const bool is_text = field.type.HoldsText() && !value.is_null();
-        if (!field.filler) parameters.push_back({field.name, field.type, is_text ? arena.CopyText(value.text()) : value});
+        if (!field.filler)
+          parameters.push_back({field.name, field.type, is_text ? arena.CopyText(value.text()) : value});
       }
     }
   }
-  if (count == 0) throw SevereError(fmt::format("{} has no record, and the delete task needs one.", input.SourceName()));
+  if (count == 0)
+    throw SevereError(fmt::format("{} has no record, and the delete task needs one.", input.SourceName()));
   return parameters;
 }
 
@@ -52,7 +55,8 @@ std::vector<engine::Parameter> ReadDeleteParameters(const input::InputSpec& inpu
 TaskResult RunDeleteTask(TaskContext& context, const script::DeleteTask& task) {
   engine::Session& session = context.session();
   const script::Target& target = task.target;
-  const std::array tables = {plan::FindTarget(target.table, target.place, SchemaOf(session), context.rules()).table.name};
+  const std::array tables = {
+      plan::FindTarget(target.table, target.place, SchemaOf(session), context.rules()).table.name};
   context.Claim(tables);
 
   TaskResult result;
@@ -60,21 +64,24 @@ TaskResult RunDeleteTask(TaskContext& context, const script::DeleteTask& task) {
   Arena arena;
   std::unique_ptr<input::Reader> reader;
   if (task.import) {
-    const input::InputSpec input = MakeInputs(context, {&*task.import, 1}, task.options, event::Utility::kMultiLoad).front();
+    const input::InputSpec input =
+        MakeInputs(context, {&*task.import, 1}, task.options, event::Utility::kMultiLoad).front();
     reader = input::OpenReader(input, std::nullopt);
     statement.parameters = ReadDeleteParameters(input, *reader, context, arena);
     result.consumed.push_back(reader->Checkpoint());
-    result.counts.imports.push_back({.skipped = input.source.first_record - 1, .considered = 1, .satisfied = 1});
+    result.counts.imports.push_back(
+        {.skipped = input.source.first_record - 1, .considered = 1, .satisfied = 1});
   }
 
   context.events().Emit(event::PhaseBegan{event::Phase::kApplication});
   engine::Transaction transaction(session);
   session.LockTables(tables);
-  result.counts.tables.push_back({.name = target.table.ToString(),
-                                  .full_name = tables.front().ToString(),
-                                  .rows = {.deleted = session.statements().Execute(task.statement, statement).rows},
-                                  .first_errors = {target.error_table.ToString(), 0, true},
-                                  .second_errors = {target.violation_table.ToString(), 0, true}});
+  result.counts.tables.push_back(
+      {.name = target.table.ToString(),
+       .full_name = tables.front().ToString(),
+       .rows = {.deleted = session.statements().Execute(task.statement, statement).rows},
+       .first_errors = {target.error_table.ToString(), 0, true},
+       .second_errors = {target.violation_table.ToString(), 0, true}});
   context.state().Finish(session, result);
   transaction.Commit();
   if (reader) reader->Committed(result.consumed.front());

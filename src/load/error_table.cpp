@@ -196,6 +196,17 @@ std::optional<TableName> ErrorTable::SetOldAside(engine::Session& session) {
   return aside;
 }
 
+void ErrorTable::SetOldAside(engine::Session& session, event::Bus& events) {
+  if (const std::optional<TableName> aside = SetOldAside(session)) {
+    events.Say(fmt::format("{} held the rejects of an earlier job, and was renamed to {}.",
+                           spec_.name.ToString(), aside->ToString()));
+  }
+}
+
+uint64_t ErrorTable::Count(engine::Session& session) const {
+  return table_ ? session.rows().Count(*table_) : 0;
+}
+
 void ErrorTable::Adopt(engine::Session& session) {
   table_ = session.catalog().Describe(spec_.name);
   details_.reset();

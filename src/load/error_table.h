@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/events.h"
 #include "engine/session.h"
 #include "load/reject.h"
 #include "value/table.h"
@@ -34,6 +35,7 @@ class ErrorTable {
   // For a new load. An earlier job's table is dropped if empty, else renamed: that gives its new name.
   // A table of this name that is not an error table fails with 3803.
   std::optional<TableName> SetOldAside(engine::Session& session);
+  void SetOldAside(engine::Session& session, event::Bus& events);
 
   // For a restart, or TPump's APPEND: uses the table that is there, if any.
   void Adopt(engine::Session& session);
@@ -44,6 +46,8 @@ class ErrorTable {
   // Where the table has the target's columns, `rows` holds a whole row, or null, for each reject.
   void Append(engine::Session& session, std::span<const Reject> rejects,
               std::span<const Value* const> rows = {});
+
+  uint64_t Count(engine::Session& session) const;
 
   // Drops both tables, if they exist.
   void Drop(engine::Session& session);

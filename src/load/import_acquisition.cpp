@@ -8,24 +8,14 @@
 #include <algorithm>
 
 #include "input/errors.h"
-#include "input/files.h"
 #include "load/import_load.h"
-#include "load/step_ledger.h"
+#include "load/task_inputs.h"
+#include "load/task_result.h"
 
 namespace longshore::load {
 namespace {
 
 constexpr const char* kAcquisitionKey = "acquisition";
-
-bool CanBeReadAgain(const input::InputSpec& input) {
-  if (input.source.inmod || input.source.access_module) return false;
-  if (input.open || !input::Fingerprint(input.source.file)) return true;
-  try {
-    return !input::ListFiles(input.source.file).empty();
-  } catch (const Error&) {
-    return false;
-  }
-}
 
 class ImportAcquisition {
  public:
@@ -45,7 +35,8 @@ class ImportAcquisition {
       Checkpoint();
       return false;
     }
-    if (first_reject_ && load_.spool.changes() == 0 && not_applied_ == 0) Stop(EveryRecordRejected(*first_reject_));
+    if (first_reject_ && load_.spool.changes() == 0 && not_applied_ == 0)
+      Stop(EveryRecordRejected(*first_reject_));
     // With a work table at hand, a restart of the application phase should not need the input.
     if (load_.work_table.exists()) {
       Checkpoint();
@@ -83,7 +74,8 @@ class ImportAcquisition {
     const bool resumed = import < positions_.size();
     if (!resumed) positions_.emplace_back();
     events_.Emit(event::ImportBegan{input.import_number, input.SourceName(),
-                                    std::max(positions_[import].records + 1, input.source.first_record), resumed});
+                                    std::max(positions_[import].records + 1, input.source.first_record),
+                                    resumed});
     std::unique_ptr<input::Reader>& reader = load_.readers.emplace_back();
     // An import that was read to its end is compared again only if its input is still there.
     if (import >= finished_ || CanBeReadAgain(input)) {
@@ -103,12 +95,15 @@ class ImportAcquisition {
 
   void ReadRest(size_t import, BlockReader& blocks, input::Reader& reader) {
     const script::CheckpointRate& rate = load_.task.options.checkpoint;
-    CheckpointClock clock(context_, {std::chrono::minutes(rate.minutes), rate.records}, last_record_ = positions_[import].records);
+    CheckpointClock clock(context_, {std::chrono::minutes(rate.minutes), rate.records},
+                          last_record_ = positions_[import].records);
     const ImportCounts& counts = load_.result.counts.imports[import];
     for (;;) {
-      BlockReader::Round round = blocks.Read(ChunksOf(reader), clock.RecordsUntilDue(last_record_), RoundBytes());
+      BlockReader::Round round =
+          blocks.Read(ChunksOf(reader), clock.RecordsUntilDue(last_record_), RoundBytes());
       if (round.records > 0 && import + 1 < positions_.size()) {
-        throw input::InputChanged(fmt::format("{} has grown since an earlier run read it to its end", load_.inputs[import].SourceName()));
+        throw input::InputChanged(fmt::format("{} has grown since an earlier run read it to its end",
+                                              load_.inputs[import].SourceName()));
       }
       if (round.records > 0) finished_ = import;
       if (Absorb(std::move(round))) break;
@@ -138,7 +133,8 @@ class ImportAcquisition {
       considered_ += block->counts.considered;
       not_applied_ += block->counts.not_applied;
       load_.spool.Add(std::move(block));
-      if (const auto over = OverErrorLimit(load_.task.options.error_limit, limited_errors_, considered_)) Stop(*over);
+      if (const auto over = OverErrorLimit(load_.task.options.error_limit, limited_errors_, considered_))
+        Stop(*over);
     }
     if (round.failure) std::rethrow_exception(round.failure);
     return round.input_ended;

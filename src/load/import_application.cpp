@@ -50,7 +50,8 @@ void ApplyImports(ImportLoad& load) {
   session.LockTables(TargetsOf(load.plan));
   Applier applier(session, load.plan, load.window.bytes, false);
   // While a server works, the next window is decoded. DuckDB needs the cores and the memory itself.
-  const std::launch launch = session.kind() == engine::EngineKind::kDuckDb ? std::launch::deferred : std::launch::async;
+  const std::launch launch =
+      session.kind() == engine::EngineKind::kDuckDb ? std::launch::deferred : std::launch::async;
   uint64_t accounted = 0;
   for (ChangeBlocks window = load.spool.TakeWindow(); !window.empty();) {
     std::future<ChangeBlocks> next = std::async(launch, [&] { return load.spool.TakeWindow(); });

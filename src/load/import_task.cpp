@@ -9,8 +9,8 @@
 namespace longshore::load {
 namespace {
 
-void FinishErrorTables(engine::Session& session, std::vector<ErrorTable>& tables, std::vector<TableCounts>& counts,
-                       ErrorTableCounts TableCounts::* member) {
+void FinishErrorTables(engine::Session& session, std::vector<ErrorTable>& tables,
+                       std::vector<TableCounts>& counts, ErrorTableCounts TableCounts::* member) {
   for (size_t target = 0; target < tables.size(); ++target) {
     ErrorTableCounts& errors = counts[target].*member;
     errors.dropped = errors.rows == 0;
@@ -33,13 +33,19 @@ ImportLoad::ImportLoad(TaskContext& task_context, const script::ImportTask& impo
   for (size_t index = 0; index < task.targets.size(); ++index) {
     const script::Target& target = task.targets[index];
     const Table& table = plan.tables[plan.targets[index].table].table;
-    first_errors.emplace_back(context.session(), ErrorTableSpec{ErrorTableKind::kAcquisition, target.error_table, {table.name}});
-    second_errors.emplace_back(context.session(),
-                               ErrorTableSpec{ErrorTableKind::kApplication, target.violation_table, {table.name},
-                                              plan.targets[index].is_view ? std::vector<Column>() : table.columns});
+    first_errors.emplace_back(context.session(),
+                              ErrorTableSpec{ErrorTableKind::kAcquisition, target.error_table, {table.name}});
+    second_errors.emplace_back(
+        context.session(),
+        ErrorTableSpec{ErrorTableKind::kApplication,
+                       target.violation_table,
+                       {table.name},
+                       plan.targets[index].is_view ? std::vector<Column>() : table.columns});
     for (const TableName& name : {first_errors.back().name(), second_errors.back().name()}) {
       if (std::find(taken.begin(), taken.end(), name) != taken.end()) {
-        throw sql::ErrorAt(target.place, fmt::format("{} is named twice; each work and error table needs its own name", name.ToString()));
+        throw sql::ErrorAt(
+            target.place,
+            fmt::format("{} is named twice; each work and error table needs its own name", name.ToString()));
       }
       taken.push_back(name);
     }

@@ -11,7 +11,8 @@ using FractionalMinutes = std::chrono::duration<double, std::ratio<60>>;
 
 uint64_t Pacer::StatementsPerTick(uint64_t rate) const {
   if (rate == 0) return UINT64_MAX;
-  return std::max<uint64_t>(1, static_cast<uint64_t>(FractionalMinutes(tick_).count() * static_cast<double>(rate)));
+  return std::max<uint64_t>(
+      1, static_cast<uint64_t>(FractionalMinutes(tick_).count() * static_cast<double>(rate)));
 }
 
 void Pacer::Book(uint64_t statements, uint64_t rate, Clock::time_point now) {
@@ -29,7 +30,8 @@ Pacer::Clock::duration Pacer::TimeLeft(uint64_t rate, Clock::time_point now) {
   if (rate == 0) rate_ = 0;
   if (rate_ == 0 || due_ <= now) return {};
   if (rate > rate_) {
-    due_ = now + std::chrono::duration_cast<Clock::duration>((due_ - now) * (static_cast<double>(rate_) / static_cast<double>(rate)));
+    due_ = now + std::chrono::duration_cast<Clock::duration>(
+                     (due_ - now) * (static_cast<double>(rate_) / static_cast<double>(rate)));
     rate_ = rate;
   }
   return due_ - now;

@@ -20,8 +20,8 @@ Reject RejectFor(const input::BadRecord& record, const input::InputSpec& input, 
           .file = file};
 }
 
-Reject RejectFor(const plan::ValueFault& fault, const input::RecordBatch& records, const input::InputSpec& input,
-                 const std::string& file) {
+Reject RejectFor(const plan::ValueFault& fault, const input::RecordBatch& records,
+                 const input::InputSpec& input, const std::string& file) {
   Reject reject{.import_number = input.import_number,
                 .record_number = records.numbers[fault.row],
                 .code = fault.fault.code,
@@ -56,8 +56,12 @@ void RejectReporter::ReportUnsplittable(const Reject& reject, const script::Reco
     if (!(error_file_ << reject.record << std::flush)) throw SystemError("cannot write " + format.error_file);
   }
   if (format.no_stop) return;
-  throw SevereError(fmt::format("Error at record number {} of {}{}: {}", reject.record_number, reject.file,
-                                reject.field.empty() ? "" : ", field " + reject.field, reject.reason));
+  throw UnsplittableError(reject);
+}
+
+Error UnsplittableError(const Reject& reject) {
+  return SevereError(fmt::format("Error at record number {} of {}{}: {}", reject.record_number, reject.file,
+                                 reject.field.empty() ? "" : ", field " + reject.field, reject.reason));
 }
 
 std::optional<Error> OverErrorLimit(const std::optional<script::ErrorLimit>& limit, uint64_t errors,
@@ -68,15 +72,19 @@ std::optional<Error> OverErrorLimit(const std::optional<script::ErrorLimit>& lim
   if (!over) return std::nullopt;
   const std::string allowed =
       limit->percent ? fmt::format("{} percent", *limit->percent) : std::to_string(limit->count);
-  return SevereError(fmt::format("The error limit was exceeded: {} errors in {} records, and ERRLIMIT allows {}. "
-                                 "See why with `longshore rejects`, then repair the input or raise the limit, and "
-                                 "run the job again.",
-                                 errors, records, allowed));
+  return SevereError(
+      fmt::format("The error limit was exceeded: {} errors in {} records, and ERRLIMIT allows {}. "
+                  "See why with `longshore rejects`, then repair the input or raise the limit, and "
+                  "run the job again.",
+                  errors, records, allowed));
 }
 
-Error EveryRecordRejected(const Reject& first) {
-  return SevereError(fmt::format("Every record was rejected, so nothing was loaded. The first is record {} of {}: {}",
-                                 first.record_number, first.file, first.reason));
+Error EveryRecordRejected(const std::optional<Reject>& first) {
+  if (!first)
+    return SevereError("Every record was rejected, so nothing was loaded. See why with `longshore rejects`.");
+  return SevereError(
+      fmt::format("Every record was rejected, so nothing was loaded. The first is record {} of {}: {}",
+                  first->record_number, first->file, first->reason));
 }
 
 }  // namespace longshore::load

@@ -20,8 +20,8 @@ namespace longshore::load {
 
 // The caller adds the target and the statement's numbers.
 Reject RejectFor(const input::BadRecord& record, const input::InputSpec& input, const std::string& file);
-Reject RejectFor(const plan::ValueFault& fault, const input::RecordBatch& records, const input::InputSpec& input,
-                 const std::string& file);
+Reject RejectFor(const plan::ValueFault& fault, const input::RecordBatch& records,
+                 const input::InputSpec& input, const std::string& file);
 
 // Tells the user about rejects. Use from one thread at a time.
 class RejectReporter {
@@ -42,11 +42,14 @@ class RejectReporter {
   std::string error_file_name_;
 };
 
+// The error that stops a job at a record that cannot be read.
+Error UnsplittableError(const Reject& reject);
+
 // The error that stops MultiLoad or TPump once `errors` among `records` exceed the limit.
 std::optional<Error> OverErrorLimit(const std::optional<script::ErrorLimit>& limit, uint64_t errors,
                                     uint64_t records);
 
 // The error that stops a load whose every record went to the first error table.
-Error EveryRecordRejected(const Reject& first);
+Error EveryRecordRejected(const std::optional<Reject>& first);
 
 }  // namespace longshore::load

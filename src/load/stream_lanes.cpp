@@ -46,15 +46,10 @@ std::vector<LaneKeyPart> LaneKeyOf(const plan::Action& action, const plan::Table
   if (table.indexes.empty()) return key;
   const ColumnList& columns = table.indexes.front().columns;
   for (size_t part = 0; part < columns.size(); ++part) {
-    key.push_back({action.match ? action.match->key[part] : columns[part], Comparer(table.table.columns[columns[part]].type)});
+    key.push_back({action.match ? action.match->key[part] : columns[part],
+                   Comparer(table.table.columns[columns[part]].type)});
   }
   return key;
-}
-
-// Whether any record has reached a table. Until then a rerun may start over, with a repaired script.
-bool ReachedTables(const TaskCounts& counts) {
-  return std::any_of(counts.imports.begin(), counts.imports.end(),
-                     [](const ImportCounts& import) { return import.satisfied > import.error_rows; });
 }
 
 }  // namespace
@@ -62,10 +57,13 @@ bool ReachedTables(const TaskCounts& counts) {
 StreamLanes::StreamLanes(TaskContext& context, const script::StreamTask& task, const plan::TaskPlan& plan,
                          ErrorTable& errors, bool replayable)
     : context_(context), task_(task), plan_(plan), errors_(errors), reporter_(context.events()) {
-  if (!replayable || !plan.independent_keys || context.session().kind() != engine::EngineKind::kPostgres) return;
+  if (!replayable || !plan.independent_keys || context.session().kind() != engine::EngineKind::kPostgres)
+    return;
   const TaskFlags& flags = context.flags();
-  int sessions = task.options.sessions.value_or(flags.default_sessions.value_or(static_cast<int>(ThreadCount())));
-  for (const script::SessionPartition& partition : task.partitions) sessions += partition.sessions.value_or(0);
+  int sessions =
+      task.options.sessions.value_or(flags.default_sessions.value_or(static_cast<int>(ThreadCount())));
+  for (const script::SessionPartition& partition : task.partitions)
+    sessions += partition.sessions.value_or(0);
   sessions_max_ = std::clamp<size_t>(flags.max_sessions.value_or(sessions), 1, kLanesMax);
 }
 
@@ -84,18 +82,21 @@ size_t StreamLanes::OpenLanesFor(size_t changes) {
 std::vector<StreamLanes::Lane> StreamLanes::Split(const ChangeBlocks& blocks, size_t lanes) const {
   if (lanes == 1) return {{ChangesOf(blocks)}};
   std::vector<std::vector<LaneKeyPart>> keys;
-  for (const plan::Action& action : plan_.actions) keys.push_back(LaneKeyOf(action, plan_.tables[action.table]));
+  for (const plan::Action& action : plan_.actions)
+    keys.push_back(LaneKeyOf(action, plan_.tables[action.table]));
   std::vector<Lane> split(lanes);
   for (const apply::Change* change : ChangesOf(blocks)) {
     const bool has_key = !plan_.tables[plan_.actions[change->action].table].indexes.empty();
     uint64_t hash = has_key ? 0 : change->record_number;
-    for (const LaneKeyPart& part : keys[change->action]) hash = part.comparer.Hash(change->operands[part.operand], hash);
+    for (const LaneKeyPart& part : keys[change->action])
+      hash = part.comparer.Hash(change->operands[part.operand], hash);
     split[static_cast<uint32_t>(hash) % lanes].changes.push_back(change);
   }
   return split;
 }
 
-void StreamLanes::Apply(StreamWindow& window, ChangeBlocks& blocks, const input::InputSpec& spec, const ImportCounts& input) {
+void StreamLanes::Apply(StreamWindow& window, ChangeBlocks& blocks, const input::InputSpec& spec,
+                        const ImportCounts& input) {
   std::vector<Lane> lanes = Split(blocks, window.lanes);
   lanes.front().input = input;
   for (const auto& block : blocks) {
@@ -114,7 +115,8 @@ void StreamLanes::Apply(StreamWindow& window, ChangeBlocks& blocks, const input:
   });
 }
 
-TaskCounts StreamLanes::RunLane(engine::Session& session, const StreamWindow& window, size_t number, const Lane& lane) {
+TaskCounts StreamLanes::RunLane(engine::Session& session, const StreamWindow& window, size_t number,
+                                const Lane& lane) {
   constexpr int kUsualRetries = 16;
   for (int retry = 0;; ++retry) {
     try {
@@ -127,7 +129,8 @@ TaskCounts StreamLanes::RunLane(engine::Session& session, const StreamWindow& wi
   }
 }
 
-TaskCounts StreamLanes::TryLane(engine::Session& session, const StreamWindow& window, size_t number, const Lane& lane) {
+TaskCounts StreamLanes::TryLane(engine::Session& session, const StreamWindow& window, size_t number,
+                                const Lane& lane) {
   engine::Transaction transaction(session);
   const size_t fold_bytes = WindowSize::For(session, context_.settings()).bytes;
   const apply::Outcome outcome = Applier(session, plan_, fold_bytes, true).Apply(lane.changes);
@@ -135,14 +138,15 @@ TaskCounts StreamLanes::TryLane(engine::Session& session, const StreamWindow& wi
   std::vector<Reject> rejects = lane.rejects;
   for (const apply::Failure& failure : outcome.failures) {
     rejects.push_back(RejectFor(failure, plan_));
-    rejects.back().code = StreamCode(failure.code, plan_.tables[plan_.actions[failure.change->action].table].table);
+    rejects.back().code =
+        StreamCode(failure.code, plan_.tables[plan_.actions[failure.change->action].table].table);
   }
   Announce(rejects);
   errors_.Append(session, rejects);
   ImportCounts& import = counts.imports[window.before.consumed.size() - 1];
   AddCounts(import, lane.input);
   import.error_rows = counts.stream_errors.rows = rejects.size();
-  if (lane.changes.empty() && !ReachedTables(window.before.counts)) {
+  if (!ReachedTables(counts) && !ReachedTables(window.before.counts)) {
     context_.state().Save(session, LaneKey(number), LaneDocument(window, counts));
   } else {
     context_.state().SaveProgress(session, LaneKey(number), LaneDocument(window, counts));
@@ -176,9 +180,9 @@ void StreamLanes::Announce(std::vector<Reject>& rejects) {
     reporter_.Report(reject);
     bool discard = false;
     if (task_.options.notify.level == script::NotifyLevel::kUltra) {
-      context_.events().Emit(event::StatementFailed{reject.import_number, reject.apply_number, reject.label_number,
-                                                    reject.statement_number, reject.record_number, reject.code,
-                                                    reject.reason, reject.record, &discard});
+      context_.events().Emit(event::StatementFailed{
+          reject.import_number, reject.apply_number, reject.label_number, reject.statement_number,
+          reject.record_number, reject.code, reject.reason, reject.record, &discard});
     }
     return discard;
   });

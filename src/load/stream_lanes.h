@@ -18,8 +18,8 @@ namespace longshore::load {
 class StreamLanes {
  public:
   // With `replayable`, a restart can read a window's records again, which several lanes rely on.
-  StreamLanes(TaskContext& context, const script::StreamTask& task, const plan::TaskPlan& plan, ErrorTable& errors,
-              bool replayable);
+  StreamLanes(TaskContext& context, const script::StreamTask& task, const plan::TaskPlan& plan,
+              ErrorTable& errors, bool replayable);
 
   [[nodiscard]] size_t sessions_max() const { return sessions_max_; }
 
@@ -27,7 +27,8 @@ class StreamLanes {
   size_t OpenLanesFor(size_t changes);
 
   // Runs the window's lanes that have not committed. `input` is what the window's records add to the counts.
-  void Apply(StreamWindow& window, ChangeBlocks& blocks, const input::InputSpec& spec, const ImportCounts& input);
+  void Apply(StreamWindow& window, ChangeBlocks& blocks, const input::InputSpec& spec,
+             const ImportCounts& input);
 
  private:
   struct Lane {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "load/change_block.h"
-#include "load/step_ledger.h"
+#include "load/task_result.h"
 
 namespace longshore::load {
 
@@ -22,7 +22,8 @@ TaskResult StreamWindow::After() const {
       rows.updated += lane->tables[table].rows.updated;
       rows.deleted += lane->tables[table].rows.deleted;
     }
-    for (size_t import = 0; import < lane->imports.size(); ++import) AddCounts(after.counts.imports[import], lane->imports[import]);
+    for (size_t import = 0; import < lane->imports.size(); ++import)
+      AddCounts(after.counts.imports[import], lane->imports[import]);
     after.counts.stream_errors.rows += lane->stream_errors.rows;
   }
   return after;
@@ -38,10 +39,18 @@ TaskCounts EmptyStreamCounts(const plan::TaskPlan& plan) {
     const TableName& object = action.macro.name.empty() ? plan.tables[action.table].table.name : action.macro;
     std::vector<StatementCounts>& statements = counts.imports[action.import_number - 1].statements;
     int number = action.statement_number;
-    if (action.match) statements.push_back({action.label, number++, action.match->is_delete ? 'D' : 'U', object.database, object.name});
+    if (action.match)
+      statements.push_back(
+          {action.label, number++, action.match->is_delete ? 'D' : 'U', object.database, object.name});
     if (action.inserts) statements.push_back({action.label, number, 'I', object.database, object.name});
   }
   return counts;
+}
+
+bool ReachedTables(const TaskCounts& counts) {
+  return std::any_of(counts.tables.begin(), counts.tables.end(), [](const TableCounts& table) {
+    return table.rows.inserted + table.rows.updated + table.rows.deleted > 0;
+  });
 }
 
 std::string LaneKey(size_t lane) { return "lane " + std::to_string(lane); }
@@ -50,6 +59,7 @@ Document LaneDocument(const StreamWindow& window, const TaskCounts& lane_counts)
   return Document()
       .Set("window", window.number)
       .Set("lanes", window.lanes)
+      .Set("any passed", uint64_t{window.any_record_passed})
       .Add("before", ResultDocument(window.before))
       .Add("lane", ResultDocument({lane_counts, {window.end}}));
 }
@@ -61,7 +71,8 @@ std::optional<StreamWindow> LoadLastWindow(const TaskState& state) {
     if (!stored || stored->Number("window") < window.number) continue;
     TaskResult part = ResultOfDocument(stored->List("lane").at(0));
     if (stored->Number("window") > window.number) {
-      window = {stored->Number("window"), stored->Number("lanes"), ResultOfDocument(stored->List("before").at(0)), part.consumed.at(0)};
+      window = {stored->Number("window"), stored->Number("lanes"), stored->Number("any passed") != 0,
+                ResultOfDocument(stored->List("before").at(0)), part.consumed.at(0)};
       window.committed.resize(window.lanes);
     }
     window.committed.at(lane) = std::move(part.counts);

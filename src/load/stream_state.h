@@ -9,7 +9,8 @@
 #include "plan/task_plan.h"
 
 // TPump's restart state. The input is cut into windows; the lanes of a window commit one by one, and the next
-// window starts when all have. So only the last window can be unfinished, and each lane's record describes it.
+// window starts when all have. So only the last window can be unfinished, and each lane's record describes
+// it.
 namespace longshore::load {
 
 inline constexpr size_t kLanesMax = 64;
@@ -17,7 +18,8 @@ inline constexpr size_t kLanesMax = 64;
 struct StreamWindow {
   uint64_t number = 0;  // from 1
   size_t lanes = 1;
-  TaskResult before;    // `consumed` ends with this window's import, at the window's start
+  bool any_record_passed = false;  // so far, this window included: not all were refused on sight
+  TaskResult before;               // `consumed` ends with this window's import, at the window's start
   input::Position end;
   std::vector<std::optional<TaskCounts>> committed;  // by lane
 
@@ -29,6 +31,9 @@ struct StreamWindow {
 
 // All zero, with an entry for each of the plan's targets, imports and statements.
 TaskCounts EmptyStreamCounts(const plan::TaskPlan& plan);
+
+// Whether any row was changed. Until then a rerun may start over, with a repaired script.
+bool ReachedTables(const TaskCounts& counts);
 
 std::string LaneKey(size_t lane);
 Document LaneDocument(const StreamWindow& window, const TaskCounts& lane_counts);

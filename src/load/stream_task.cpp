@@ -24,8 +24,9 @@ constexpr const char* kStreamErrorsKey = "error table";
 constexpr size_t kStreamWindowBytes = size_t{32} << 20;
 
 bool AreReplayable(const std::vector<input::InputSpec>& inputs) {
-  return std::none_of(inputs.begin(), inputs.end(),
-                      [](const input::InputSpec& input) { return input.source.inmod || input.source.access_module; });
+  return std::none_of(inputs.begin(), inputs.end(), [](const input::InputSpec& input) {
+    return input.source.inmod || input.source.access_module;
+  });
 }
 
 class StreamRun {
@@ -48,13 +49,15 @@ class StreamRun {
     std::optional<StreamWindow> last = LoadLastWindow(context_.state());
     if (last) {
       windows_ = last->number;
+      any_record_passed_ = last->any_record_passed;
       done_ = last->IsComplete() ? last->After() : last->before;
       if (!last->IsComplete()) unfinished_ = std::move(last);
     }
-    context_.events().Emit(event::PhaseBegan{event::Phase::kAcquisition, static_cast<int>(lanes_.sessions_max())});
+    context_.events().Emit(
+        event::PhaseBegan{event::Phase::kAcquisition, static_cast<int>(lanes_.sessions_max())});
     const size_t begun = done_.consumed.size();
     for (size_t import = 0; import < inputs_.size(); ++import) RunImport(import, import + 1 < begun);
-    if (first_reject_ && !any_record_used_ && !ReachedTables(done_.counts)) throw EveryRecordRejected(*first_reject_);
+    if (done_.counts.stream_errors.rows > 0 && !any_record_passed_) throw EveryRecordRejected(first_reject_);
     Finish();
     context_.events().Emit(event::PhaseEnded{event::Phase::kAcquisition});
     return std::move(done_);
@@ -64,7 +67,8 @@ class StreamRun {
   [[nodiscard]] bool IsEmbedded() const { return session_.kind() == engine::EngineKind::kDuckDb; }
 
   [[nodiscard]] ErrorTableSpec ErrorSpec() const {
-    TableName name = task_.error_table.value_or(TableName{context_.log_table().database, context_.job_name() + "_ET"});
+    TableName name =
+        task_.error_table.value_or(TableName{context_.log_table().database, context_.job_name() + "_ET"});
     if (const std::optional<Document> stored = context_.state().Load(kStreamErrorsKey)) {
       name = {stored->Text("database"), stored->Text("name")};
     }
@@ -88,7 +92,10 @@ class StreamRun {
     errors_.Create(session_);
     if (!shares_errors_) context_.state().OwnErrorTable(session_, errors_.name());
     context_.state().Save(session_, kStreamErrorsKey,
-                          Document().Set("database", errors_.name().database).Set("name", errors_.name().name).Set("shared", uint64_t{shares_errors_}));
+                          Document()
+                              .Set("database", errors_.name().database)
+                              .Set("name", errors_.name().name)
+                              .Set("shared", uint64_t{shares_errors_}));
     transaction.Commit();
   }
 
@@ -98,7 +105,8 @@ class StreamRun {
     if (!resumed) done_.consumed.emplace_back();
     const input::Position start = done_.consumed[import];
     context_.events().Emit(event::ImportBegan{input.import_number, input.SourceName(),
-                                              std::max(start.records + 1, input.source.first_record), resumed});
+                                              std::max(start.records + 1, input.source.first_record),
+                                              resumed});
     if (!is_finished || CanBeReadAgain(input)) {
       const auto reader = input::OpenReader(input, resumed ? std::optional(start) : std::nullopt);
       if (!is_finished) Pump(input, *reader);
@@ -110,7 +118,8 @@ class StreamRun {
     BlockReader blocks(plan_, input);
     if (unfinished_) FinishWindow(input, reader, blocks);
     const script::CheckpointRate& interval = task_.options.checkpoint;
-    CheckpointClock clock(context_, {std::chrono::minutes(interval.minutes), interval.records}, position().records);
+    CheckpointClock clock(context_, {std::chrono::minutes(interval.minutes), interval.records},
+                          position().records);
     for (bool ended = false; !ended;) {
       CheckErrorLimit();
       const uint64_t rate = context_.control().rate();
@@ -145,7 +154,8 @@ class StreamRun {
   }
 
   static ImportCounts CountInput(const StreamWindow& window, const BlockReader::Round& round) {
-    ImportCounts counts{.skipped = window.end.records - window.before.consumed.back().records - round.records};
+    ImportCounts counts{.skipped =
+                            window.end.records - window.before.consumed.back().records - round.records};
     for (const auto& block : round.blocks) {
       AddCounts(counts, block->counts);
       counts.satisfied += block->statements - block->counts.satisfied;
@@ -153,14 +163,17 @@ class StreamRun {
     return counts;
   }
 
-  void RunWindow(const input::InputSpec& input, input::Reader& reader, BlockReader::Round& round, uint64_t rate) {
+  void RunWindow(const input::InputSpec& input, input::Reader& reader, BlockReader::Round& round,
+                 uint64_t rate) {
     StreamWindow window{.number = ++windows_, .before = done_, .end = reader.Checkpoint()};
     const ImportCounts counts = CountInput(window, round);
     for (const auto& block : round.blocks) {
       if (!first_reject_ && !block->refused.empty()) first_reject_ = block->refused.front().reject;
-      any_record_used_ = any_record_used_ || !block->changes.empty() || block->counts.not_applied > 0;
+      any_record_passed_ = any_record_passed_ || !block->changes.empty() || block->counts.not_applied > 0;
     }
-    statements_per_record_ = std::max(static_cast<double>(counts.satisfied), 1.0) / static_cast<double>(round.records);
+    window.any_record_passed = any_record_passed_;
+    statements_per_record_ =
+        std::max(static_cast<double>(counts.satisfied), 1.0) / static_cast<double>(round.records);
     pacer_.Book(counts.satisfied, rate, Pacer::Clock::now());
     AwaitTurn();
 
@@ -179,7 +192,9 @@ class StreamRun {
     const std::chrono::duration<double> aim = milliseconds(IsEmbedded() ? 600 : 200);
     const double scale = std::min(aim / took, 4.0);
     if (records >= quick_records_ || scale < 1) {
-      quick_records_ = std::max(kRecordsMin, static_cast<size_t>(static_cast<double>(std::max(records, quick_records_ / 2)) * scale));
+      quick_records_ =
+          std::max(kRecordsMin,
+                   static_cast<size_t>(static_cast<double>(std::max(records, quick_records_ / 2)) * scale));
     }
   }
 
@@ -187,7 +202,8 @@ class StreamRun {
     constexpr milliseconds kWorthReleasing(60);
     constexpr Pacer::Clock::duration kNap = milliseconds(100);
     JobControl& control = context_.control();
-    for (Pacer::Clock::duration left{}; (left = pacer_.TimeLeft(control.rate(), Pacer::Clock::now())).count() > 0;) {
+    for (Pacer::Clock::duration left{};
+         (left = pacer_.TimeLeft(control.rate(), Pacer::Clock::now())).count() > 0;) {
       const auto wake = Pacer::Clock::now() + std::min(left, kNap);
       if (left >= kWorthReleasing || session_.others_waiting()) session_.Release();
       if (control.wants_checkpoint()) control.AfterCheckpoint();
@@ -200,18 +216,23 @@ class StreamRun {
     StreamWindow window = std::move(unfinished_.value());
     unfinished_.reset();
     BlockReader::Round whole;
-    const auto next_record = [&] { return std::max(reader.Checkpoint().records, input.source.first_record - 1); };
+    const auto next_record = [&] {
+      return std::max(reader.Checkpoint().records, input.source.first_record - 1);
+    };
     while (!whole.input_ended && next_record() < window.end.records) {
-      // One at a time, since the headers of a glob's files count as records too.
-      BlockReader::Round round = blocks.Read(ChunksOf(reader), std::max<uint64_t>((window.end.records - next_record()) / 2, 1), kStreamWindowBytes);
+      // In halves, so as not to overshoot: the skipped headers of a glob's files count as records too.
+      BlockReader::Round round =
+          blocks.Read(ChunksOf(reader), std::max<uint64_t>((window.end.records - next_record()) / 2, 1),
+                      kStreamWindowBytes);
       if (round.failure) std::rethrow_exception(round.failure);
       whole.records += round.records;
       whole.input_ended = round.input_ended;
       std::move(round.blocks.begin(), round.blocks.end(), std::back_inserter(whole.blocks));
     }
     if (reader.Checkpoint() != window.end) {
-      throw input::InputChanged(fmt::format("the first {} records of {} are not those that an earlier run committed",
-                                            window.end.records, input.SourceName()));
+      throw input::InputChanged(
+          fmt::format("the first {} records of {} are not those that an earlier run committed",
+                      window.end.records, input.SourceName()));
     }
     lanes_.Apply(window, whole.blocks, input, CountInput(window, whole));
     done_ = window.After();
@@ -223,20 +244,23 @@ class StreamRun {
       total.considered += import.considered;
       total.error_rows += import.error_rows - std::min(import.error_rows, import.rejected);
     }
-    if (const auto over = OverErrorLimit(task_.options.error_limit, total.error_rows, total.considered)) throw Error(*over);
+    if (const auto over = OverErrorLimit(task_.options.error_limit, total.error_rows, total.considered))
+      throw Error(*over);
   }
 
   void ReportProgress(const input::InputSpec& input, const input::Reader& reader) {
     const ImportCounts& counts = done_.counts.imports[input.import_number - 1];
-    context_.events().Emit(event::Progress{counts.considered, counts.error_rows, counts.satisfied, counts.not_applied,
-                                           reader.stored_bytes_read(), reader.stored_bytes_total()});
+    context_.events().Emit(event::Progress{counts.considered, counts.error_rows, counts.satisfied,
+                                           counts.not_applied, reader.stored_bytes_read(),
+                                           reader.stored_bytes_total()});
   }
 
   void Finish() {
     engine::Transaction transaction(session_);
     ErrorTableCounts& counts = done_.counts.stream_errors;
     counts.name = task_.error_table.value_or(errors_.name()).ToString();
-    counts.dropped = counts.rows == 0 && !task_.keep_error_table && !shares_errors_ && errors_.Count(session_) == 0;
+    counts.dropped =
+        counts.rows == 0 && !task_.keep_error_table && !shares_errors_ && errors_.Count(session_) == 0;
     if (counts.dropped) errors_.Drop(session_);
     context_.state().Finish(session_, done_);
     transaction.Commit();
@@ -257,11 +281,13 @@ class StreamRun {
   size_t quick_records_ = 256;  // that a short transaction can take
   double statements_per_record_ = 1;
   std::optional<Reject> first_reject_;
-  bool any_record_used_ = false;
+  bool any_record_passed_ = false;
 };
 
 }  // namespace
 
-TaskResult RunStreamTask(TaskContext& context, const script::StreamTask& task) { return StreamRun(context, task).Run(); }
+TaskResult RunStreamTask(TaskContext& context, const script::StreamTask& task) {
+  return StreamRun(context, task).Run();
+}
 
 }  // namespace longshore::load

@@ -4,6 +4,7 @@
 
 #include "engine/catalog.h"
 #include "engine/session.h"
+#include "input/files.h"
 
 namespace longshore::load {
 
@@ -17,14 +18,23 @@ std::vector<input::InputSpec> MakeInputs(TaskContext& context, std::span<const s
   std::vector<input::InputSpec> inputs;
   for (const script::Import& import : imports) {
     const script::Layout layout = script::ExpandTables(import.layout, import.format.framing, describe);
-    input::InputSpec& input = inputs.emplace_back(
-        input::MakeInputSpec(import.source, import.format, layout, utility, context.settings(), context.rules()));
+    input::InputSpec& input = inputs.emplace_back(input::MakeInputSpec(
+        import.source, import.format, layout, utility, context.settings(), context.rules()));
     input.events = &context.events();
     input.import_number = static_cast<int>(inputs.size());
     input.checkpoint_interval = options.checkpoint.records + options.checkpoint.minutes;
-    input.match_length = context.flags().match_length;
   }
   return inputs;
+}
+
+bool CanBeReadAgain(const input::InputSpec& input) {
+  if (input.source.inmod || input.source.access_module) return false;
+  if (input.open || !input::Fingerprint(input.source.file)) return true;
+  try {
+    return !input::ListFiles(input.source.file).empty();
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 }  // namespace longshore::load

@@ -13,4 +13,7 @@ namespace longshore::load {
 std::vector<input::InputSpec> MakeInputs(TaskContext& context, std::span<const script::Import> imports,
                                          const script::TaskOptions& options, event::Utility utility);
 
+// Whether a restart can compare an import that was read to its end: its files are still there.
+bool CanBeReadAgain(const input::InputSpec& input);
+
 }  // namespace longshore::load

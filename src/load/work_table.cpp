@@ -16,14 +16,27 @@ namespace {
 constexpr uint64_t kWorkTableFormat = 1;
 constexpr const char* kWorkTableKind = "work";
 
-enum WorkColumn : uint8_t { kWorkChunk, kWorkImport, kWorkFirst, kWorkRecords, kWorkFile, kWorkContext, kWorkBytes };
+enum WorkColumn : uint8_t {
+  kWorkChunk,
+  kWorkImport,
+  kWorkFirst,
+  kWorkRecords,
+  kWorkFile,
+  kWorkContext,
+  kWorkBytes
+};
 
 Table WorkTableShape(const TableName& name) {
   const Type number{TypeKind::kBigInt};
   const Type bytes{TypeKind::kVarByte};
   return {.name = name,
-          .columns = {{"chunk", number}, {"import", number}, {"first_record", number}, {"records", number},
-                      {"file", bytes}, {"context", bytes}, {"bytes", bytes}}};
+          .columns = {{"chunk", number},
+                      {"import", number},
+                      {"first_record", number},
+                      {"records", number},
+                      {"file", bytes},
+                      {"context", bytes},
+                      {"bytes", bytes}}};
 }
 
 std::optional<Document> WorkTableNote(engine::Session& session, const TableName& name) {
@@ -46,7 +59,8 @@ void WorkTable::CatchUp(const ChangeSpool& spool) {
   }
   while (chunks_ < spool.chunks()) {
     std::vector<input::Chunk> chunks;
-    while (chunks.size() < std::min(kChunksAtOnce, spool.chunks() - chunks_)) chunks.push_back(spool.chunk(chunks_ + chunks.size()));
+    while (chunks.size() < std::min(kChunksAtOnce, spool.chunks() - chunks_))
+      chunks.push_back(spool.chunk(chunks_ + chunks.size()));
     RowSource rows(chunks.size(), table_->columns.size(), [&](size_t first, Batch& batch) {
       for (size_t row = 0; row < batch.rows(); ++row) {
         const input::Chunk& chunk = chunks[first + row];
@@ -75,23 +89,28 @@ void WorkTable::Load(size_t chunks, ChunkFile& file) {
   for (chunks_ = 0; chunks_ < chunks; chunks_ = file.size()) {
     std::vector<std::pair<size_t, input::Chunk>> found(std::min(kChunksAtOnce, chunks - chunks_));
     RowSource numbers(found.size(), 1, [&](size_t first, Batch& batch) {
-      for (size_t row = 0; row < batch.rows(); ++row) batch.at(row, 0) = Value::Integer(chunks_ + first + row);
+      for (size_t row = 0; row < batch.rows(); ++row)
+        batch.at(row, 0) = Value::Integer(chunks_ + first + row);
     });
     const auto take = [&](const Batch& batch) {
       for (size_t row = 0; row < batch.rows(); ++row) {
-        const auto number = [&](WorkColumn column) { return static_cast<uint64_t>(batch.at(row, column + 1).int64()); };
+        const auto number = [&](WorkColumn column) {
+          return static_cast<uint64_t>(batch.at(row, column + 1).int64());
+        };
         const auto text = [&](WorkColumn column) { return std::string(batch.at(row, column + 1).text()); };
         if (number(kWorkChunk) - chunks_ >= found.size()) continue;
-        found[number(kWorkChunk) - chunks_] = {
-            number(kWorkImport), {text(kWorkBytes), text(kWorkFile), text(kWorkContext), number(kWorkFirst), number(kWorkRecords)}};
+        found[number(kWorkChunk) - chunks_] = {number(kWorkImport),
+                                               {text(kWorkBytes), text(kWorkFile), text(kWorkContext),
+                                                number(kWorkFirst), number(kWorkRecords)}};
       }
     };
     if (table_) session_.rows().Fetch(*table_, {{kWorkChunk}, table_->StoredColumns()}, numbers, take);
     for (const auto& [import, chunk] : found) {
       if (chunk.records == 0) {
-        throw SevereError(fmt::format("Work table {} was dropped or changed, so the job cannot resume. The targets "
-                                      "are as they were: abandon the job with `longshore jobs --abandon`, and run it again.",
-                                      name_.ToString()));
+        throw SevereError(fmt::format(
+            "Work table {} was dropped or changed, so the job cannot resume. The targets "
+            "are as they were: abandon the job with `longshore jobs --abandon`, and run it again.",
+            name_.ToString()));
       }
       file.Add(import, chunk);
     }
