@@ -75,6 +75,22 @@ bool ReadIsoTime(std::string_view text, size_t scale, int64_t& micros) {
   return NonDigits(word) == 0;
 }
 
+// Takes Z, +hh or +hh:mm from the end of a timestamp, and leaves the odd zones to the general step.
+int TakeIsoZone(std::string_view& text) {
+  if (text.back() == 'Z') {
+    text.remove_suffix(1);
+    return 0;
+  }
+  const size_t size = text[text.size() - 3] == ':' ? 6 : 3;
+  const char* zone = text.data() + text.size() - size;
+  if (zone[0] != '+' && zone[0] != '-') return 0;
+  const uint64_t word = LoadDigitWord(zone + 1, 2) >> 48 | (size == 6 ? LoadDigitWord(zone + 4, 2) : 0);
+  const uint64_t pairs = DigitPairs(word);
+  if (NonDigits(word) != 0 || PairAt(pairs, 0) > 12 || PairAt(pairs, 6) > 59) return 0;
+  text.remove_suffix(size);
+  return (zone[0] == '-' ? -1 : 1) * ((PairAt(pairs, 0) * 60) + PairAt(pairs, 6));
+}
+
 // A date format of 8 to 10 characters with a four-digit year, a month and a day, each at a fixed place.
 class FixedDateShape {
  public:
@@ -195,15 +211,17 @@ KernelPointer TextToTimestamp(const Conversion& conversion) {
   const size_t scale =
       step.Reads("2001-02-03 14:05:06.7", kProbe + 700'000) ? std::min(conversion.to.scale, 6) : 0;
   return MakeKernel(step, [scale, is_zoned = conversion.to.IsZoned()](Value in, Value& out) {
-    const std::string_view text = in.text();
+    std::string_view text = in.text();
     int64_t days = 0;
     int64_t micros = 0;
-    if (text.size() < 19 || (text[10] != ' ' && text[10] != 'T') || !ReadIsoDate(text.data(), days) ||
-        !ReadIsoTime({text.data() + 11, text.size() - (text.back() == 'Z' ? 12 : 11)}, scale, micros)) {
+    if (text.size() < 19 || (text[10] != ' ' && text[10] != 'T') || !ReadIsoDate(text.data(), days))
       return false;
-    }
-    micros += days * kMicrosPerDay;
-    out = is_zoned ? Value::Pair(micros, 0) : Value::Integer(micros);
+    const int zone = TakeIsoZone(text);
+    if (!ReadIsoTime(text.substr(11), scale, micros) ||
+        (zone != 0 && (days == kFirstDay || days == kLastDay)))
+      return false;
+    micros += (days * kMicrosPerDay) - (zone * kMicrosPerMinute);
+    out = is_zoned ? Value::Pair(micros, zone) : Value::Integer(micros);
     return true;
   });
 }

@@ -75,18 +75,20 @@ NumberSyntax SyntaxFor(const Conversion& conversion) {
 }
 
 // A kernel from text. `store` takes any number, and `shortcut` a CleanNumber.
-template <typename Store, typename Shortcut>
+template <bool kHasRadix = true, typename Store, typename Shortcut>
 KernelPointer FromNumberText(const NumberSyntax& syntax, Store store, Shortcut shortcut) {
-  const bool has_shortcut = syntax.implied_scale == 0 && !syntax.zoned;
   const auto read_clean = [shortcut, radix = syntax.radix](Value in, Value& out) {
     CleanNumber number;
-    return number.Read(in.text(), radix) && shortcut(number, out);
+    return number.Read<kHasRadix>(in.text(), radix) && shortcut(number, out);
   };
-  const auto general = [=](Value in, Value& out, Arena&) {
-    if (has_shortcut && read_clean(Value::Text(WithoutOuterBlanks(in.text())), out)) return Fault{};
-    return store(in.text(), out);
-  };
-  return has_shortcut ? MakeKernel(general, read_clean) : MakeKernel(general);
+  const auto general = [=](Value in, Value& out, Arena&) { return store(in.text(), out); };
+  if (syntax.implied_scale != 0 || syntax.zoned) return MakeKernel(general);
+  return MakeKernel(
+      [=](Value in, Value& out, Arena& arena) {
+        return read_clean(Value::Text(WithoutOuterBlanks(in.text())), out) ? Fault{}
+                                                                           : general(in, out, arena);
+      },
+      read_clean);
 }
 
 KernelPointer TextToExact(const Conversion& conversion) {
@@ -101,20 +103,33 @@ KernelPointer TextToExact(const Conversion& conversion) {
     return target.Store(number.AtScale(target.scale, target.rounding), out);
   };
   const auto greatest = static_cast<uint64_t>(std::min<Int128>(target.range.greatest, kLargestInt64));
-  return FromNumberText(syntax, store,
-                        [greatest, scale = static_cast<size_t>(target.scale),
-                         is_unsigned = conversion.to.is_unsigned](const CleanNumber& number, Value& out) {
-                          const size_t zeros = scale - number.scale;
-                          uint64_t digits = 0;
-                          if (zeros >= kSmallPowersOfTen.size() || (is_unsigned && number.negative) ||
-                              __builtin_mul_overflow(number.digits, kSmallPowersOfTen[zeros], &digits) ||
-                              digits > greatest) {
-                            return false;
-                          }
-                          const int64_t sign = number.negative ? -1 : 0;
-                          out = Value::Integer((static_cast<int64_t>(digits) ^ sign) - sign);
-                          return true;
-                        });
+  const auto give = [](uint64_t digits, bool negative, Value& out) {
+    const int64_t sign = negative ? -1 : 0;
+    out = Value::Integer((static_cast<int64_t>(digits) ^ sign) - sign);
+    return true;
+  };
+  if (conversion.to.is_unsigned) {
+    return FromNumberText<false>(syntax, store,
+                                 [=, scale = target.scale](const CleanNumber& number, Value& out) {
+                                   return scale == 0 && !number.negative && number.digits <= greatest &&
+                                          give(number.digits, false, out);
+                                 });
+  }
+  if (target.scale == 0) {
+    return FromNumberText<false>(syntax, store, [=](const CleanNumber& number, Value& out) {
+      return number.digits <= greatest && give(number.digits, number.negative, out);
+    });
+  }
+  return FromNumberText(
+      syntax, store, [=, scale = static_cast<size_t>(target.scale)](const CleanNumber& number, Value& out) {
+        const size_t zeros = scale - number.scale;
+        uint64_t digits = number.digits;
+        if (zeros != 0 && (zeros >= kSmallPowersOfTen.size() ||
+                           __builtin_mul_overflow(digits, kSmallPowersOfTen[zeros], &digits))) {
+          return false;
+        }
+        return digits <= greatest && give(digits, number.negative, out);
+      });
 }
 
 KernelPointer TextToNumber(const Conversion& conversion) {
@@ -140,7 +155,7 @@ KernelPointer TextToNumber(const Conversion& conversion) {
 }
 
 template <typename Float>
-bool ReadWholeFloat(std::string_view text, Value& out) {
+[[gnu::noinline]] bool ReadWholeFloat(std::string_view text, Value& out) {
   Float number = 0;
   const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), number);
   out = Value::Float(number);
@@ -150,24 +165,29 @@ bool ReadWholeFloat(std::string_view text, Value& out) {
 template <typename Float>
 KernelPointer TextToFloat(const Conversion& conversion) {
   const NumberSyntax syntax = SyntaxFor(conversion);
-  const bool is_usual = syntax.radix == '.' && syntax.implied_scale == 0 && !syntax.zoned;
-  const auto store = [=, rendered = conversion.rendered](std::string_view text, Value& out) {
-    if (is_usual && ReadWholeFloat<Float>(text, out) && (rendered || std::isfinite(out.floating()))) {
-      return Fault{};
-    }
+  const auto general = [syntax, rendered = conversion.rendered](Value in, Value& out, Arena&) {
+    if (rendered && ReadWholeFloat<Float>(in.text(), out)) return Fault{};
     NumberText number;
-    if (const Fault fault = ReadNumberText(text, syntax, number)) return fault;
+    if (const Fault fault = ReadNumberText(in.text(), syntax, number)) return fault;
     ReadWholeFloat<Float>(fmt::format("{}0{}e{}", number.negative ? "-" : "", number.digits, number.exponent),
                           out);
     return std::isfinite(out.floating()) ? Fault{} : kOutOfRange;
   };
-  // Where both operands are exact, one division rounds correctly.
-  return FromNumberText(syntax, store, [](const CleanNumber& number, Value& out) {
-    constexpr size_t kExactPowers = std::is_same_v<Float, float> ? 10 : 18;
-    if (number.digits >> std::numeric_limits<Float>::digits != 0 || number.scale > kExactPowers) return false;
-    const double magnitude = static_cast<Float>(static_cast<int64_t>(number.digits)) /
-                             static_cast<Float>(static_cast<int64_t>(kSmallPowersOfTen[number.scale]));
-    out = Value::Pair(std::bit_cast<int64_t>(magnitude) | (static_cast<int64_t>(number.negative) << 63), 0);
+  if (syntax.implied_scale != 0 || syntax.zoned) return MakeKernel(general);
+  return MakeKernel(general, [radix = syntax.radix](Value in, Value& out) {
+    // Where both operands are exact, one division rounds correctly.
+    if (CleanNumber number;
+        number.Read<true>(in.text(), radix) && number.digits >> std::numeric_limits<Float>::digits == 0) {
+      const double magnitude = static_cast<Float>(static_cast<int64_t>(number.digits)) /
+                               static_cast<Float>(static_cast<int64_t>(kSmallPowersOfTen[number.scale]));
+      out = Value::Pair(std::bit_cast<int64_t>(magnitude) | (static_cast<int64_t>(number.negative) << 63), 0);
+      return true;
+    }
+    Value read;
+    if (radix != '.' || !ReadWholeFloat<Float>(WithoutOuterBlanks(in.text()), read) ||
+        !std::isfinite(read.floating()))
+      return false;
+    out = read;
     return true;
   });
 }

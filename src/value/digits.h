@@ -36,8 +36,9 @@ inline uint64_t LoadDigitWord(const char* text, size_t size) {
     const uint64_t last = LoadWord<uint32_t>(text + size - 4) ^ 0x30303030U;
     return (first << lead) | (last << 32);
   }
-  const auto digit = [text](size_t at) { return uint64_t{static_cast<unsigned char>(text[at] ^ '0')}; };
-  return (digit(0) << lead) | (digit(size / 2) << (lead + (size / 2 * 8))) | (digit(size - 1) << 56);
+  // With fewer than three, the repeats are shifted out.
+  const auto byte = [text](size_t at) { return uint64_t{static_cast<unsigned char>(text[at])}; };
+  return ((byte(0) | (byte(size / 2) << 8) | (byte(size - 1) << 16)) ^ 0x303030) << lead;
 }
 
 // The top bit of each byte that is not a digit.
@@ -53,37 +54,44 @@ constexpr uint64_t EightDigits(uint64_t word) {
   return (word & 0x0000FFFF0000FFFF) * ((uint64_t{10'000} << 32) + 1) >> 32;
 }
 
-// An optional minus, then up to 19 characters: digits and at most one radix.
+// An optional minus, then up to 19 characters: digits, and a radix that has one to seven digits after it.
 struct CleanNumber {
   uint64_t digits = 0;
   size_t scale = 0;
   bool negative = false;
 
-  // False for any other text.
+  // False for any other text. Without `kHasRadix` there is less to do.
+  template <bool kHasRadix>
   bool Read(std::string_view text, char radix) {
     if (text.empty()) return false;
     negative = text[0] == '-';
-    const char* at = text.data() + (negative ? 1 : 0);
-    size_t left = text.size() - (negative ? 1 : 0);
-    if (left - 1 >= 19 || (left == 1 && *at == radix)) return false;
-    bool has_radix = false;
-    for (size_t size = ((left - 1) & 7) + 1; left > 0; at += size, size = 8) {
-      uint64_t word = LoadDigitWord(at, size);
-      uint64_t shift = 100'000'000;
-      left -= size;
-      if (const uint64_t others = NonDigits(word); others != 0) {
-        const auto bit = static_cast<size_t>(std::countr_zero(others)) - 7;
-        if (has_radix || (others & (others - 1)) != 0 || static_cast<char>(word >> bit) != (radix ^ '0')) {
-          return false;
-        }
-        const uint64_t through_radix = others ^ (others - 1);
-        word = (word & ~through_radix) | ((word << 8) & through_radix);
-        shift = 10'000'000;
-        scale = left + 7 - (bit / 8);
-        has_radix = true;
-      }
-      digits = (digits * shift) + EightDigits(word);
+    const char* start = text.data() + (negative ? 1 : 0);
+    const size_t size = text.size() - (negative ? 1 : 0);
+    if (size - 1 < 8) [[likely]] {
+      return TakeLastWord<kHasRadix>(LoadDigitWord(start, size), radix);
     }
+    if (size - 1 >= 19 || !TakeLastWord<kHasRadix>(LoadDigitWord(start + size - 8, 8), radix)) return false;
+    const uint64_t first = size > 16 ? LoadDigitWord(start, size - 16) : 0;
+    const uint64_t middle =
+        size > 16 ? LoadDigitWord(start + size - 16, 8) : LoadDigitWord(start, 8) << (128 - (8 * size));
+    digits +=
+        ((EightDigits(first) * 100'000'000) + EightDigits(middle)) * (scale == 0 ? 100'000'000 : 10'000'000);
+    return (NonDigits(first) | NonDigits(middle)) == 0;
+  }
+
+ private:
+  template <bool kHasRadix>
+  bool TakeLastWord(uint64_t word, char radix) {
+    if (const uint64_t others = NonDigits(word); others != 0) {
+      if constexpr (!kHasRadix) return false;
+      const auto bit = static_cast<size_t>(std::countr_zero(others)) & 56;
+      if (bit == 56 || (others & (others - 1)) != 0 || static_cast<char>(word >> bit) != (radix ^ '0'))
+        return false;
+      // The digits before the radix move up to close the gap.
+      word ^= (word ^ (word << 8)) & (others ^ (others - 1));
+      scale = 7 - (bit / 8);
+    }
+    digits = EightDigits(word);
     return true;
   }
 };

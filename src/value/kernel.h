@@ -54,15 +54,16 @@ class ShortcutKernel final : public Converter::Kernel {
   [[nodiscard, gnu::flatten]] size_t TakeShortcut(std::span<const Value> in, std::span<Value> out,
                                                   size_t row) const override {
     const Shortcut shortcut = shortcut_;  // a copy can stay in registers, since no store can reach it
-    for (; row < in.size(); ++row) {
-      const Value value = in[row];
-      if (value.is_null()) {
-        out[row] = value;
-      } else if (!shortcut(value, out[row])) [[unlikely]] {
+    const Value* const end = in.data() + in.size();
+    const Value* from = in.data() + row;
+    for (Value* to = out.data() + row; from != end; ++from, ++to) {
+      if (from->is_null()) [[unlikely]] {
+        *to = Value::Null();
+      } else if (!shortcut(*from, *to)) [[unlikely]] {
         break;
       }
     }
-    return row;
+    return static_cast<size_t>(from - in.data());
   }
 
  private:

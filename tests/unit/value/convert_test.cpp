@@ -397,10 +397,12 @@ RC_GTEST_PROP(Convert, DateShortcutsAgreeWithTheGeneralStep, ()) {
       {"30/11/2023", Of(kDate, "DD/MM/YY")},
       {"23:59:59.1234", Timed(kTime, 5)},
       {"1969-12-31 23:59:59.123456", Timed(kTimestamp, 6)},
-      {"2024-01-31T00:00:00Z", Timed(kTimestampTz, 0)}};
+      {"2024-01-31T00:00:00Z", Timed(kTimestampTz, 0)},
+      {"2024-01-31 00:00:00.5-11:30", Timed(kTimestampTz, 3)},
+      {"9999-12-31 20:00:00-03", Timed(kTimestamp, 0)}};
   for (auto [text, type] : samples) {
     text[*rc::gen::inRange<size_t>(0, text.size())] =
-        *rc::gen::elementOf(std::string("0123456789/:-. TZ\xB9"));
+        *rc::gen::elementOf(std::string("0123456789/:+-. TZ\xB9"));
     RC_ASSERT(Outcome({text, type}, {}) == Outcome({' ' + text, type}, {}));
   }
 }
