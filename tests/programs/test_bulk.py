@@ -1,0 +1,115 @@
+"""Loads that are large enough to use several sessions, spill files, and Citus's co-located tables."""
+
+import os
+
+import pytest
+
+FASTLOAD = """
+LOGON host/user,secret;
+SET RECORD VARTEXT '|';
+DEFINE k (VARCHAR(9)), v (VARCHAR(60)) FILE=in.txt;
+BEGIN LOADING t ERRORFILES own.e1, own.e2;
+INSERT INTO t VALUES (:k, :v);
+END LOADING;
+LOGOFF;
+"""
+
+MLOAD = """
+.LOGTABLE own.log;
+.LOGON host/user,secret;
+.BEGIN MLOAD TABLES t WORKTABLES own.wt ERRORTABLES own.et own.uv;
+.LAYOUT l; .FIELD op * VARCHAR(1); .FIELD k * VARCHAR(9); .FIELD v * VARCHAR(60);
+.DML LABEL up DO INSERT FOR MISSING UPDATE ROWS;
+UPDATE t SET v = v || :v WHERE k = :k;
+INSERT INTO t VALUES (:k, :v);
+.DML LABEL del;
+DELETE FROM t WHERE k = :k;
+.IMPORT INFILE changes.txt FORMAT VARTEXT '|' LAYOUT l APPLY up WHERE op = 'U' APPLY del WHERE op = 'D';
+.END MLOAD;
+.LOGOFF;
+"""
+
+
+def make_table(work, key="INTEGER"):
+    work.sql(f"CREATE DATABASE own; CREATE TABLE t (k {key} NOT NULL, v VARCHAR(60)) UNIQUE PRIMARY INDEX (k);")
+
+
+def lines(pairs):
+    return "".join(f"{key}|{value}\n" for key, value in pairs)
+
+
+def test_file_that_repeats_itself(work):
+    """Every row is a suspect, and a third of the second half clash."""
+    keys = range(160_000)
+    first = [(key, f"the text of row {key}") for key in keys]
+    second = [(key, value if key % 3 else f"late {key}") for key, value in first]
+    make_table(work)
+    work.write("in.txt", lines(first + second))
+    result = work.run("fastload", FASTLOAD, env={"LONGSHORE_THREADS": 3})
+    late = [pair for pair in second if pair[0] % 3 == 0]
+    assert result.counts("Total Duplicate Rows") == [len(keys) - len(late)]
+    assert sorted(work.rows("t")) == sorted(lines(first).splitlines())
+    assert sorted(work.rows("own.e2")) == sorted(lines(late).splitlines())
+    assert work.run("longshore rejects own.e2 --records").stdout == lines(late)
+
+
+def upsert_and_delete(work):
+    old = {key: "old" for key in range(0, 36_000, 2)}
+    work.write("in.txt", lines(old.items()))
+    work.run("fastload", FASTLOAD)
+    changes = [("D" if key % 6 == 0 else "U", key) for key in range(36_000)]
+    work.write("changes.txt", "".join(f"{op}|{key}|new\n" for op, key in changes))
+    work.run("mload", MLOAD)
+    expected = [(key, old.get(key, "") + "new") for op, key in changes if op == "U"]
+    assert sorted(work.rows("t")) == sorted(lines(expected).splitlines())
+    assert [name for name in work.tables() if "longshore" in name] == []
+
+
+@pytest.mark.parametrize("key", ["INTEGER", "VARCHAR(9) CASESPECIFIC"])
+def test_large_window(work, key):
+    make_table(work, key)
+    upsert_and_delete(work)
+
+
+@pytest.mark.engines("citus")
+def test_reference_table(work):
+    work.sql("CREATE DATABASE own;")
+    work.query("CREATE TABLE t (k integer PRIMARY KEY, v varchar(60))")
+    work.query("SELECT create_reference_table('t')")
+    # The copies get different ctids.
+    work.query("INSERT INTO t VALUES (-1, ''); DELETE FROM t")
+    work.query("SELECT run_command_on_placements('t', 'VACUUM FULL %s') LIMIT 1")
+    upsert_and_delete(work)
+    copies = "SELECT count(DISTINCT result) FROM run_command_on_placements('t', 'SELECT sum(k * length(v)) FROM %s')"
+    assert work.query(copies) == ["1"]
+
+
+@pytest.mark.engines("postgres")
+@pytest.mark.parametrize("open_schemas", ["own", "own, public"])
+def test_role_that_owns_no_target(work, open_schemas):
+    make_table(work)
+    role = f"bulk_loader_{os.getpid()}"
+    work.query(f"CREATE ROLE {role} LOGIN")
+    try:
+        work.query(f"GRANT USAGE ON SCHEMA own, public TO {role}")
+        work.query(f"GRANT CREATE ON SCHEMA {open_schemas} TO {role}")
+        work.query(f"GRANT SELECT, INSERT, UPDATE, DELETE ON t TO {role}")
+        work.env["LONGSHORE_TARGET"] = work.target.replace("//postgres@", f"//{role}@")
+        upsert_and_delete(work)
+    finally:
+        work.query(f"DROP OWNED BY {role}")
+        work.query(f"DROP ROLE {role}")
+
+
+@pytest.mark.engines("plain")
+def test_snapshot_from_a_pause_sees_no_half_load(work):
+    make_table(work)
+    work.write("in.txt", "1|a\n")
+    work.run("fastload", FASTLOAD.replace("END LOADING;", ""), code=4)
+    reader = work.database.connect()
+    reader.query("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+    work.write("more.txt", "2|b\n")
+    work.run("fastload", FASTLOAD.replace("in.txt", "more.txt"))
+    assert reader.query("SELECT count(*) FROM t") == ["0"]
+    reader.close()
+    assert sorted(work.rows("t")) == ["1|a", "2|b"]

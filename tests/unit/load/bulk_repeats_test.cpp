@@ -1,0 +1,91 @@
+#include "load/bulk_repeats.h"
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <map>
+#include <string>
+
+#include "engine/catalog.h"
+#include "engine/row_store.h"
+#include "engine/shadow_load.h"
+#include "value/row_source.h"
+
+namespace longshore::load {
+namespace {
+
+class RepeatFinderTest : public testing::Test {
+ protected:
+  using Row = std::array<int64_t, 3>;
+
+  RepeatFinderTest() {
+    const Type bigint{TypeKind::kBigInt};
+    target_ = session_->catalog().CreateAuxiliary(
+        {.name = {"", "t"}, .columns = {{"a", bigint}, {"b", bigint}, {"v", bigint}}}, "{}");
+    target_.primary_index = {0, 1};
+    target_.unique_primary_index = true;
+    shadow_ = session_->shadows().Create(target_, target_.name.database);
+  }
+
+  ~RepeatFinderTest() override {
+    session_.reset();
+    std::remove(file_.c_str());
+  }
+
+  // By ordinal, whether each repeat is identical to the row that stands.
+  std::map<uint64_t, bool> Repeats(const std::vector<Row>& rows) {
+    RowSource source(rows.size(), 4, [&](size_t first, Batch& batch) {
+      for (size_t row = 0; row < batch.rows(); ++row) {
+        for (size_t column = 0; column < 3; ++column)
+          batch.at(row, column) = Value::Integer(rows[first + row][column]);
+        batch.at(row, 3) = Value::Integer(first + row + 1);
+      }
+    });
+    session_->rows().Append(shadow_, shadow_.StoredColumns(), source);
+    RepeatFinder finder(target_);
+    finder.AddStored(*session_, shadow_);
+    std::map<uint64_t, bool> repeats;
+    finder.Find(*session_, shadow_,
+                [&](const RepeatFinder::Repeat& repeat) { repeats[repeat.ordinal] = repeat.identical; });
+    return repeats;
+  }
+
+  std::string file_ = testing::TempDir() + "repeats" + std::to_string(getpid()) + ".duckdb";
+  std::unique_ptr<engine::Session> session_ = engine::Connect({.target = file_});
+  Table target_;
+  Table shadow_;
+};
+
+TEST_F(RepeatFinderTest, KeysThatShareAHashBothStand) {
+  const Comparer comparer({TypeKind::kBigInt});
+  const auto hash = [&](int64_t a, int64_t b) {
+    return comparer.Hash(Value::Integer(b), comparer.Hash(Value::Integer(a)));
+  };
+  // The second part makes up for the difference in the first.
+  int64_t a = 1;
+  int64_t b = -1;
+  while (b < 0) {
+    const uint64_t difference = comparer.Hash(Value::Integer(1)) - comparer.Hash(Value::Integer(++a));
+    b = static_cast<int64_t>(difference * 0x9E3779B97F4A7C15);
+  }
+  ASSERT_EQ(hash(1, 0), hash(a, b));
+
+  const std::map<uint64_t, bool> expected = {{3, true}, {4, false}, {5, true}};
+  EXPECT_EQ(Repeats({{1, 0, 7}, {a, b, 7}, {a, b, 7}, {a, b, 8}, {1, 0, 7}}), expected);
+}
+
+TEST_F(RepeatFinderTest, WhatASourceThrowsReachesTheCaller) {
+  struct Mishap {};
+  RowSource source(100'000, 4, [](size_t first, Batch& batch) {
+    if (first > 50'000) throw Mishap();
+    for (size_t column = 0; column < 4; ++column) std::ranges::fill(batch.column(column), Value::Integer(1));
+  });
+  EXPECT_THROW(session_->rows().Append(shadow_, shadow_.StoredColumns(), source), Mishap);
+  EXPECT_EQ(session_->rows().Count(shadow_), 0);
+}
+
+}  // namespace
+}  // namespace longshore::load
