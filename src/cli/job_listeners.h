@@ -13,7 +13,8 @@ namespace longshore::cli {
 class JobListeners {
  public:
   // `log` hears each event first.
-  JobListeners(event::Listener& log, report::LogOutput& output, const Settings& settings);
+  JobListeners(event::Utility utility, event::Listener& log, report::LogOutput& output,
+               const Settings& settings);
 
   event::Bus& events() { return events_; }
 

@@ -107,7 +107,7 @@ int RunUtility(Utility utility, const std::optional<std::string>& bytes, bool ol
   const std::unique_ptr<report::JobLog> log =
       fastload ? report::MakeFastLoadLog(output, style)
                : report::MakeSupportLog(load::EventUtility(utility), output, style);
-  JobListeners listeners(*log, output, settings);
+  JobListeners listeners(load::EventUtility(utility), *log, output, settings);
   log->Open();
   if (bytes) {
     const std::string file = options.script_file.empty() ? "stdin" : options.script_file;

@@ -127,7 +127,7 @@ TEST(Expression, NumbersIntervalsAndPeriods) {
       {"TIMESTAMP '2024-03-09 10:00:00' - TIMESTAMP '2024-03-08 09:59:59.5'", "1 day 00:00:00.5"},
       {"EXTRACT(HOUR FROM INTERVAL '3 04:05' DAY TO MINUTE)", "4"},
       {"PERIOD(DATE '2024-01-01', DATE '2024-02-29')", "('2024-01-01', '2024-02-29')"},
-      {"BEGIN(PERIOD(DATE '2024-01-01', DATE '2024-02-29'))", "2024-01-01"},
+      {"END(CAST('(2024-01-01, 2024-02-29)' AS PERIOD(DATE)))", "2024-02-29"},
       {"PERIOD(DATE '2024-01-01', DATE '2024-01-01')", "fault 9103"},
       {"RPAD('x', 99999999)", "fault 3996"},
       {"TO_DATE('2024', CASE WHEN 1 / 0 = 1 THEN 'YYYY' END)", "fault 2618"},

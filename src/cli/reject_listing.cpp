@@ -1,0 +1,133 @@
+#include "cli/reject_listing.h"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "engine/catalog.h"
+#include "load/reject_details.h"
+#include "load/row_spool.h"
+
+namespace longshore::cli {
+namespace {
+
+void AddTableOnce(std::vector<TableName>& names, const TableName& name) {
+  if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+}
+
+// One error table's rejects, set down so that several tables can be read in step on one connection.
+class RejectCursor {
+ public:
+  RejectCursor(engine::Session& session, const TableName& error_table) : spool_(ColumnTypes()) {
+    load::ScanDetails(session, error_table, [this](const load::Reject& reject) {
+      spool_.Add(std::array{Value::Integer(reject.import_number), Value::Integer(reject.record_number),
+                            Value::Integer(reject.code), Value::Text(reject.field),
+                            reject.value ? Value::Text(*reject.value) : Value::Null(),
+                            Value::Text(reject.reason), Value::Text(reject.record), Value::Text(reject.file),
+                            Value::Text(reject.target)});
+    });
+    stream_ = spool_.OpenStream();
+  }
+
+  [[nodiscard]] const load::Reject& reject() const { return reject_; }
+
+  // False at the end.
+  bool Advance() {
+    if (batch_ == nullptr || ++row_ == batch_->rows()) {
+      batch_ = stream_->Next();
+      row_ = 0;
+      if (batch_ == nullptr) return false;
+    }
+    const auto at = [this](size_t column) { return batch_->at(row_, column); };
+    const auto text = [&](size_t column) { return std::string(at(column).text()); };
+    reject_ = {.import_number = static_cast<int>(at(0).int64()),
+               .record_number = static_cast<uint64_t>(at(1).int64()),
+               .code = static_cast<int>(at(2).int64()),
+               .field = text(3),
+               .value = at(4).is_null() ? std::nullopt : std::optional(text(4)),
+               .reason = text(5),
+               .record = text(6),
+               .file = text(7),
+               .target = text(8)};
+    return true;
+  }
+
+ private:
+  static std::vector<Type> ColumnTypes() {
+    std::vector<Type> types(3, {.kind = TypeKind::kBigInt});
+    types.resize(9, {.kind = TypeKind::kVarByte});
+    return types;
+  }
+
+  load::RowSpool spool_;
+  std::unique_ptr<BatchStream> stream_;
+  const Batch* batch_ = nullptr;
+  size_t row_ = 0;
+  load::Reject reject_;
+};
+
+}  // namespace
+
+RejectTables FindRejectTables(engine::Session& session, const TableName& name) {
+  RejectTables of_target{.named = session.catalog().Resolve(name)};
+  std::vector<TableName> known;
+  std::vector<engine::NotedTable> tables = session.catalog().ListAuxiliary();
+  std::ranges::sort(tables, {}, [](const engine::NotedTable& table) { return table.name.ToString(); });
+  for (const engine::NotedTable& table : tables) {
+    const std::optional<load::ErrorTableNote> note = load::ReadErrorTableNote(table.note);
+    if (!note) continue;
+    if (table.name == of_target.named) {
+      return {.named = table.name,
+              .names_error_table = true,
+              .current = {table.name},
+              .targets = note->set_aside ? std::vector<TableName>() : note->targets};
+    }
+    for (const TableName& target : note->targets) {
+      AddTableOnce(known, target);
+      if (target != of_target.named) continue;
+      AddTableOnce(note->set_aside ? of_target.set_aside : of_target.current, table.name);
+      if (!note->set_aside) of_target.targets = note->targets;
+    }
+  }
+  if (of_target.current.empty() && of_target.set_aside.empty() &&
+      !session.catalog().Describe(of_target.named)) {
+    throw Error(
+        ReturnCode::kUserError,
+        fmt::format(
+            "there is no table {} in {}; {}", of_target.named.ToString(), session.description(),
+            known.empty() ? "no table there has rejects" : "these have rejects: " + JoinTableNames(known)),
+        3807);
+  }
+  return of_target;
+}
+
+void ForEachReject(engine::Session& session, const RejectTables& tables,
+                   const std::function<void(const load::Reject&)>& visit) {
+  std::vector<std::unique_ptr<RejectCursor>> cursors;
+  for (const TableName& table : tables.current) {
+    auto cursor = std::make_unique<RejectCursor>(session, table);
+    if (cursor->Advance()) cursors.push_back(std::move(cursor));
+  }
+  const std::string target = tables.named.ToString();
+  while (!cursors.empty()) {
+    const auto first = std::ranges::min_element(cursors, {}, [](const std::unique_ptr<RejectCursor>& cursor) {
+      return std::tuple(cursor->reject().import_number, cursor->reject().record_number);
+    });
+    // TPump keeps the rejects of all its targets in one table.
+    const load::Reject& reject = (*first)->reject();
+    if (tables.names_error_table || reject.target.empty() || reject.target == target) visit(reject);
+    if (!(*first)->Advance()) cursors.erase(first);
+  }
+}
+
+std::string JoinTableNames(const std::vector<TableName>& names) {
+  std::string joined;
+  for (const TableName& name : names) joined += (joined.empty() ? "" : ", ") + name.ToString();
+  return joined;
+}
+
+}  // namespace longshore::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "engine/session.h"
+#include "load/reject.h"
+#include "value/table.h"
+
+namespace longshore::cli {
+
+// The error tables that a name on the command line stands for.
+struct RejectTables {
+  TableName named;  // as the catalog spells it
+  bool names_error_table = false;
+  std::vector<TableName> current;
+  std::vector<TableName> set_aside;  // by later jobs
+  std::vector<TableName> targets;    // whose rejects `current` holds
+};
+
+// `name` is a target or an error table. Any other name is a UserError that lists the tables with rejects.
+RejectTables FindRejectTables(engine::Session& session, const TableName& name);
+
+// Those of all current tables, in order of import and record.
+void ForEachReject(engine::Session& session, const RejectTables& tables,
+                   const std::function<void(const load::Reject&)>& visit);
+
+// "db.a, db.b".
+std::string JoinTableNames(const std::vector<TableName>& names);
+
+}  // namespace longshore::cli

@@ -1,0 +1,263 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "cli/command.h"
+#include "cli/reject_listing.h"
+#include "cli/result_printer.h"
+#include "engine/transaction.h"
+#include "load/reject_details.h"
+#include "load/restart_log.h"
+#include "sql/parser.h"
+#include "value/utf8.h"
+
+namespace longshore::cli {
+namespace {
+
+constexpr uint64_t kRejectsOnTerminal = 50;
+
+std::string CountOf(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+// Feeds a ResultPrinter a row at a time.
+class RowPrinter {
+ public:
+  RowPrinter(ResultPrinter::Style style, const std::vector<Column>& columns)
+      : printer_(style), columns_(columns), batch_(columns.size()) {
+    printer_.Begin(columns);
+  }
+
+  void Add(std::vector<Value> row) {
+    for (size_t index = 0; index < row.size(); ++index) {
+      if (columns_[index].type.HoldsText() && !row[index].is_null())
+        row[index] = batch_.arena().CopyText(row[index].text());
+    }
+    batch_.AppendRow(row);
+    if (batch_.full()) Flush();
+  }
+
+  void Flush() {
+    if (batch_.rows() > 0) printer_.Add(batch_);
+    batch_.Clear();
+  }
+
+  void End() {
+    Flush();
+    printer_.End();
+  }
+
+ private:
+  ResultPrinter printer_;
+  std::vector<Column> columns_;
+  Batch batch_;
+};
+
+Column CountColumn(const char* name) { return {name, {.kind = TypeKind::kBigInt}}; }
+Column WordsColumn(const char* name) { return {name, {.kind = TypeKind::kVarChar}}; }
+
+// How often each code, field and reason came up.
+class RejectSummary {
+ public:
+  void Add(const load::Reject& reject) {
+    // A reason may quote its record, so there could be one for each.
+    constexpr size_t kMostCauses = 40;
+    Cause cause{reject.code, reject.field, reject.reason};
+    if (counts_.size() >= kMostCauses && !counts_.contains(cause)) std::get<2>(cause) = "(other reasons)";
+    ++counts_[cause];
+    ++total_;
+    if (files_.size() < 2) files_.insert(reject.file);
+  }
+
+  [[nodiscard]] uint64_t total() const { return total_; }
+  [[nodiscard]] const std::set<std::string>& files() const { return files_; }  // the first two
+
+  void Print() const {
+    std::vector<std::pair<Cause, uint64_t>> causes(counts_.begin(), counts_.end());
+    std::ranges::stable_sort(causes, std::greater(), &std::pair<Cause, uint64_t>::second);
+    RowPrinter printer(ResultPrinter::Style::kTable, {CountColumn("rejects"), CountColumn("code"),
+                                                      WordsColumn("field"), WordsColumn("reason")});
+    for (const auto& [cause, count] : causes) {
+      const auto& [code, field, reason] = cause;
+      printer.Add({Value::Integer(count), Value::Integer(code), Value::Text(field), Value::Text(reason)});
+    }
+    printer.Flush();
+  }
+
+ private:
+  using Cause = std::tuple<int, std::string, std::string>;
+
+  std::map<Cause, uint64_t> counts_;
+  std::set<std::string> files_;
+  uint64_t total_ = 0;
+};
+
+// Quoted, so that blanks show, and cut, so that one long value does not widen every line.
+std::string ShownValue(const load::Reject& reject) {
+  constexpr size_t kMostCharacters = 40;
+  if (!reject.value) return "";
+  const std::string_view shown = FirstCharacters(*reject.value, kMostCharacters);
+  return fmt::format("'{}'{}", shown, shown.size() < reject.value->size() ? "..." : "");
+}
+
+void TellOfOlderRejects(const RejectTables& tables) {
+  if (tables.set_aside.empty()) return;
+  fmt::print("Rejects of earlier jobs are kept in {}. Name one to see them, or drop them with --clear.\n",
+             JoinTableNames(tables.set_aside));
+}
+
+void ListRejects(engine::Session& session, const RejectTables& tables, uint64_t limit) {
+  RejectSummary summary;
+  ForEachReject(session, tables, [&](const load::Reject& reject) { summary.Add(reject); });
+  if (summary.total() == 0) {
+    fmt::print("{} has no rejects.\n", tables.named.ToString());
+    return;
+  }
+  const bool names_files = summary.files().size() > 1;
+  fmt::print("{} has {}{}{}.\n\n", tables.named.ToString(), CountOf(summary.total(), "reject"),
+             names_files ? "" : " from " + *summary.files().begin(),
+             tables.names_error_table ? "" : ", kept in " + JoinTableNames(tables.current));
+  summary.Print();
+  if (limit == 0) return;
+  fmt::print("\n");
+  std::vector<Column> columns = {CountColumn("record"), WordsColumn("field"), WordsColumn("value"),
+                                 WordsColumn("reason")};
+  if (names_files) columns.insert(columns.begin(), WordsColumn("file"));
+  RowPrinter printer(ResultPrinter::Style::kTable, columns);
+  uint64_t seen = 0;
+  ForEachReject(session, tables, [&](const load::Reject& reject) {
+    if (++seen > limit) return;
+    const std::string value = ShownValue(reject);
+    std::vector<Value> row = {Value::Integer(reject.record_number), Value::Text(reject.field),
+                              Value::Text(value), Value::Text(reject.reason)};
+    if (names_files) row.insert(row.begin(), Value::Text(reject.file));
+    printer.Add(std::move(row));
+  });
+  printer.Flush();
+  if (seen > limit) fmt::print("... and {} more; see them with --limit {}\n", seen - limit, seen);
+}
+
+void PrintRejectsAsCsv(engine::Session& session, const RejectTables& tables, uint64_t limit) {
+  RowPrinter printer(ResultPrinter::Style::kCsv,
+                     {WordsColumn("file"), CountColumn("record"), CountColumn("code"), WordsColumn("field"),
+                      WordsColumn("value"), WordsColumn("reason")});
+  uint64_t seen = 0;
+  ForEachReject(session, tables, [&](const load::Reject& reject) {
+    if (++seen > limit) return;
+    printer.Add({Value::Text(reject.file), Value::Integer(reject.record_number), Value::Integer(reject.code),
+                 Value::Text(reject.field), reject.value ? Value::Text(*reject.value) : Value::Null(),
+                 Value::Text(reject.reason)});
+  });
+  printer.End();
+}
+
+// A record that several statements refused is written once.
+ReturnCode WriteRefusedRecords(engine::Session& session, const RejectTables& tables) {
+  std::pair<int, uint64_t> position;
+  std::set<std::string> written_here;  // jobs that append to one error table repeat record numbers
+  uint64_t written = 0;
+  uint64_t missing = 0;
+  ForEachReject(session, tables, [&](const load::Reject& reject) {
+    if (const std::pair here(reject.import_number, reject.record_number);
+        std::exchange(position, here) != here)
+      written_here.clear();
+    if (!written_here.insert(reject.record).second) return;
+    ++(reject.record.empty() ? missing : written);
+    if (std::fwrite(reject.record.data(), 1, reject.record.size(), stdout) != reject.record.size())
+      throw SystemError("cannot write the records");
+  });
+  if (std::fflush(stdout) != 0) throw SystemError("cannot write the records");
+  fmt::print(
+      stderr, "longshore: wrote {}{}\n", CountOf(written, "record"),
+      written == 0 ? "" : ", with no header; if the load skips one (RECORD or FROM), put it back first");
+  if (missing == 0) return ReturnCode::kOk;
+  fmt::print(stderr,
+             "longshore: left out {} whose bytes were not kept, as the input could not be read again; the "
+             "rows are in {}\n",
+             CountOf(missing, "record"), JoinTableNames(tables.current));
+  return ReturnCode::kWarning;
+}
+
+// An unfinished job counts on the rejects that it has committed.
+void RequireNoOpenJob(engine::Session& session, const std::vector<TableName>& targets) {
+  for (const load::LogNote& log : load::ListLogs(session)) {
+    const auto claimed =
+        std::ranges::find_if(targets, [&](const TableName& target) { return log.Claims(target); });
+    if (claimed == targets.end()) continue;
+    throw SevereError(
+        fmt::format(
+            "the job {0} is still loading {1}, and needs its error tables; let it finish, or give it up "
+            "with: longshore jobs --abandon {0}",
+            log.job.ToString(), claimed->ToString()),
+        2652);
+  }
+}
+
+void ClearRejects(engine::Session& session, const RejectTables& tables, bool all) {
+  std::vector<TableName> doomed = tables.set_aside;
+  if (all || tables.names_error_table) {
+    RequireNoOpenJob(session, tables.targets);
+    doomed.insert(doomed.end(), tables.current.begin(), tables.current.end());
+  }
+  engine::Transaction transaction(session);
+  for (const TableName& table : doomed) load::DropErrorTable(session, table);
+  transaction.Commit();
+  fmt::print("{}\n", doomed.empty() ? "There are no old rejects to drop."
+                                    : "Dropped " + JoinTableNames(doomed) + '.');
+  if (!all && !tables.names_error_table && !tables.current.empty()) {
+    fmt::print("The latest job's rejects stay in {}; --clear --all drops those too.\n",
+               JoinTableNames(tables.current));
+  }
+}
+
+int RunRejects(const Arguments& arguments, const Settings& settings) {
+  const bool records = arguments.Has("--records");
+  const bool clear = arguments.Has("--clear");
+  const std::optional<int> limit = arguments.Number("--limit");
+  if ((records && clear) || ((records || clear) && (limit || arguments.Has("--csv")))) {
+    throw UserError("give one of --records, --clear and the listing's flags (--csv, --limit) at a time");
+  }
+  if (arguments.Has("--all") && !clear) throw UserError("--all goes with --clear");
+  const TableName name = sql::ParseTableName(arguments.Value("TABLE").value_or(""));
+  const std::unique_ptr<engine::Session> session = OpenSession(settings, IfMissing::kFail);
+  const RejectTables tables = FindRejectTables(*session, name);
+  if (records) return static_cast<int>(WriteRefusedRecords(*session, tables));
+  const uint64_t most = limit ? static_cast<uint64_t>(*limit) : UINT64_MAX;
+  if (clear) {
+    ClearRejects(*session, tables, arguments.Has("--all"));
+  } else if (arguments.Has("--csv")) {
+    PrintRejectsAsCsv(*session, tables, most);
+  } else {
+    ListRejects(*session, tables, !limit && isatty(STDOUT_FILENO) != 0 ? kRejectsOnTerminal : most);
+    TellOfOlderRejects(tables);
+  }
+  if (std::fflush(stdout) != 0) throw SystemError("cannot write the output");
+  return static_cast<int>(ReturnCode::kOk);
+}
+
+const CommandRegistration kRejectsCommand([] {
+  return Command{
+      .name = "rejects",
+      .summary = "Say why records were refused, or write them out to fix and reload",
+      .operands = {{"TABLE", "A load's target, or one of its error tables"}},
+      .flags = {{"--records", "", "Write the refused records to stdout as they came"},
+                {"--limit", "N", "List the first N rejects; 50 on a terminal, else all"},
+                {"--csv", "", "List the rejects as CSV, with no summary"},
+                {"--clear", "", "Drop the error tables that later jobs set aside, or the one named"},
+                {"--all", "", "With --clear: drop the latest job's error tables too"}},
+      .examples = {{"longshore rejects sales.orders", "The causes, then each reject"},
+                   {"longshore rejects sales.orders --records > fix.txt",
+                    "The records, to repair and load again"},
+                   {"longshore rejects sales.orders --clear", "Drop the rejects of earlier jobs"}},
+      .run = RunRejects};
+});
+
+}  // namespace
+}  // namespace longshore::cli
