@@ -71,7 +71,7 @@ def require_lines(lines, text):
 
 def require_equal(expected, actual):
     if expected != actual:
-        diff = difflib.unified_diff(expected, actual, "expected", "actual", lineterm="")
+        diff = difflib.unified_diff(expected, actual, "expected", "actual", n=1, lineterm="")
         raise AssertionError("\n".join(diff))
 
 

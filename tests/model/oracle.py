@@ -13,6 +13,8 @@ from .jobs import COLUMNS
 CODES = {
     "bad character": (2679, 2620),
     "overflow": (2683, 2616),
+    "sum overflows": (2616, 2616),
+    "sum is null": (3604, 3604),
     "too long": (3996, 3996),
     "null": (2689, 3604),
     "check": (5317, 5317),
@@ -99,7 +101,7 @@ class Oracle:
             for number, statement in numbered:
                 if self._accepts(number, statement, record):
                     self._run_statement(label, number, statement, record)
-        elif all(self._accepts(number, statement, record) for number, statement in numbered):
+        elif all(self._accepts(1, statement, record) for statement in label.statements):
             if not self._run_statement(label, *numbered[0], record):
                 self._run_statement(label, *numbered[1], record)
 
@@ -193,7 +195,10 @@ def new_rows(statement, old, record):
     ]
     for row in rows if statement.adds else []:
         unknown = row["n"] is None or record["n"] is None
-        row["n"] = store(columns["n"], None if unknown else row["n"] + to_number(record["n"]))
+        try:
+            row["n"] = store(columns["n"], None if unknown else row["n"] + to_number(record["n"]))
+        except Refused:
+            raise Refused("sum is null" if unknown else "sum overflows") from None
     return rows
 
 

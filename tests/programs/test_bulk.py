@@ -31,7 +31,9 @@ DELETE FROM t WHERE k = :k;
 
 
 def make_table(work, key="INTEGER"):
-    work.sql(f"CREATE DATABASE own; CREATE TABLE t (k {key} NOT NULL, v VARCHAR(60)) UNIQUE PRIMARY INDEX (k);")
+    work.sql(
+        f"CREATE DATABASE own; CREATE TABLE t (k {key} NOT NULL, v VARCHAR(60)) UNIQUE PRIMARY INDEX (k);"
+    )
 
 
 def lines(pairs):

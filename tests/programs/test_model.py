@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from harness.scenario import require_equal
 from harness.workspace import format_row
 from model.generator import Generator
 from model.jobs import COLUMNS, FIELDS
@@ -26,16 +27,14 @@ def check_mload(work, result, job, model):
         for prefix, code, by_record in [("et", "errorcode", True), ("uv", "dbcerrorcode", False)]:
             rejects = [r for r in model.rejects if r.table == table.name and r.by_record == by_record]
             expected = lines((*reject.tag, CODES[reject.cause][0]) for reject in rejects)
-            assert (
-                error_rows(work, f"{prefix}_{table.name}", f"{TAG}, {code}") == expected
-            ), f"{prefix}_{table.name}"
+            require_equal(expected, error_rows(work, f"{prefix}_{table.name}", f"{TAG}, {code}"))
     for verb in VERBS:
         assert result.counts(f"{verb}s") == [model.counts[table.name][verb] for table in job.targets], verb
 
 
 def check_tpump(work, result, job, model):
     expected = lines((*reject.tag, CODES[reject.cause][1]) for reject in model.rejects)
-    assert error_rows(work, "et", f"{TAG}, errorcode") == expected
+    require_equal(expected, error_rows(work, "et", f"{TAG}, errorcode"))
     totals = sum(model.counts.values(), Counter())
     assert (work.folder / "counts.txt").read_text().split() == [str(totals[verb]) for verb in VERBS]
 
@@ -50,9 +49,9 @@ def check_fastload(work, result, job, model):
         return "".join((record[name] or "") + "|" for name in FIELDS).encode().hex()
 
     stored = [line.removesuffix("0a") for line in error_rows(work, "e1", "errorcode, dataparcel")]
-    assert stored == lines((CODES[r.cause][0], parcel(r.record)) for r in first)
+    require_equal(lines((CODES[r.cause][0], parcel(r.record)) for r in first), stored)
     rows = ([store(table.columns[name], r.record[name]) for name in COLUMNS] for r in second)
-    assert error_rows(work, "e2", "*") == lines(rows)
+    require_equal(lines(rows), error_rows(work, "e2", "*"))
     assert result.counts("Total Records Read") == [len(job.imports[0].records)]
     assert result.counts("Total Error Table 1") == [len(first)]
     assert result.counts("Total Error Table 2") == [len(second)]
@@ -74,7 +73,7 @@ def test_job_matches_model(work, utility, seed):
     result = work.run(f"{utility} < job", env=job.env)
     CHECKS[utility](work, result, job, model)
     for table in job.tables:
-        assert work.rows(table.name) == lines(row.values() for row in model.rows[table]), table.name
+        require_equal(lines(row.values() for row in model.rows[table]), work.rows(table.name))
 
 
 def test_jobs_reach_every_cause():
