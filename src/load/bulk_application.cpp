@@ -22,7 +22,7 @@ ClashLog::Cause RepeatedKeyCause(const Table& target) {
   for (const size_t column : target.primary_index)
     key += (key.empty() ? "" : ", ") + target.columns[column].name;
   return {engine::failure::kDuplicateKey, target.columns[target.primary_index.front()].name,
-          fmt::format("an earlier record has the same unique primary index ({})", key)};
+          fmt::format("{} (the unique primary index) repeats an earlier record", key)};
 }
 
 // Cuts a shadow's rows into windows of changes for the fold.

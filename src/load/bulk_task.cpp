@@ -12,6 +12,7 @@
 #include "engine/transaction.h"
 #include "input/files.h"
 #include "load/bulk_load.h"
+#include "load/task_inputs.h"
 
 namespace longshore::load {
 namespace {
@@ -139,16 +140,8 @@ void BulkTask::Resume() {
 }
 
 input::InputSpec BulkTask::InputOf(const script::LoadInsert& insert) const {
-  TaskContext& context = load_->context;
-  const script::Layout layout =
-      script::ExpandTables(insert.layout, insert.format.framing, [&](const TableName& name) {
-        std::optional<Table> table = context.session().catalog().Describe(name);
-        if (table) return std::move(*table);
-        throw SevereError(fmt::format("Object '{}' does not exist.", name.ToString()),
-                          engine::failure::kNoSuchObject);
-      });
-  return input::MakeInputSpec(insert.source, insert.format, layout, event::Utility::kFastLoad,
-                              context.settings(), context.rules());
+  const std::array imports = {script::Import{insert.source, insert.format, insert.layout}};
+  return MakeInputs(load_->context, imports, insert.options, event::Utility::kFastLoad).front();
 }
 
 void BulkTask::Insert(const script::LoadInsert& insert) {
@@ -177,7 +170,7 @@ void BulkTask::Insert(const sql::Statement& statement, input::InputSpec input,
   }
   input.events = &load.context.events();
   input.import_number = static_cast<int>(files.size());
-  input.checkpoint_interval = options.checkpoint.records;
+
   AcquireBulkFile(load, input, plan, options);
   load.inputs.insert_or_assign(files.back().base, std::move(input));
 }

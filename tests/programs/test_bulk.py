@@ -83,7 +83,7 @@ def test_reference_table(work):
     work.query("SELECT run_command_on_placements('t', 'VACUUM FULL %s') LIMIT 1")
     upsert_and_delete(work)
     copies = "SELECT count(DISTINCT result) FROM run_command_on_placements('t', 'SELECT sum(k * length(v)) FROM %s')"
-    assert work.query(copies) == ["1"]
+    assert work.query(copies) == [("1",)]
 
 
 @pytest.mark.engines("postgres")
@@ -112,6 +112,6 @@ def test_snapshot_from_a_pause_sees_no_half_load(work):
     reader.query("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
     work.write("more.txt", "2|b\n")
     work.run("fastload", FASTLOAD.replace("in.txt", "more.txt"))
-    assert reader.query("SELECT count(*) FROM t") == ["0"]
+    assert reader.query("SELECT count(*) FROM t") == [("0",)]
     reader.close()
     assert sorted(work.rows("t")) == ["1|a", "2|b"]

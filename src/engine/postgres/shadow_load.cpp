@@ -21,7 +21,8 @@ WITH shape AS (
   SELECT c.oid,
     ROW(relkind, relpersistence, relnamespace, relowner, relam, reltablespace, reloptions, relacl::text,
         relreplident, relrowsecurity, relispartition, reloftype)::text AS storage,
-    ARRAY(SELECT ROW(attname, atttypid, atttypmod, attcollation, attnotnull, attacl::text, attoptions,
+    ARRAY(SELECT ROW(attname, atttypid, atttypmod, attcollation, attnotnull, attacl::text,
+                     ARRAY(SELECT o FROM unnest(attoptions) o WHERE starts_with(o, 'n_distinct')),
                      attstattarget, attstorage, attcompression, pg_get_expr(adbin, adrelid),
                      col_description(attrelid, attnum))::text
           FROM pg_attribute LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum)
