@@ -50,6 +50,19 @@ std::optional<Decimal> CalculateQuickly(ExactOperation operation, Decimal a, Dec
   return result.digits > -limit && result.digits < limit ? std::optional(result) : std::nullopt;
 }
 
+// To one more decimal than `scale`. If more would follow, that digit is kept off 0 and 5, so that it rounds
+// right.
+std::optional<Decimal> DivideQuickly(Decimal a, Decimal b, int scale) {
+  const int dividend_scale = scale + 1 + b.scale;
+  const auto dividend =
+      dividend_scale < a.scale ? std::nullopt : Rescale(a, dividend_scale, Rounding::kTowardZero);
+  if (!dividend) return std::nullopt;
+  Int128 quotient = *dividend / b.digits;
+  if (quotient * b.digits != *dividend && quotient % 5 == 0)
+    quotient += (a.digits < 0) == (b.digits < 0) ? 1 : -1;
+  return Decimal{quotient, scale + 1};
+}
+
 // Sums of digits, the units first, as in arithmetic on paper. Their total is not negative.
 class PaperSum {
  public:
@@ -122,8 +135,9 @@ NumberText CalculateSlowly(ExactOperation operation, Decimal a, Decimal b, int s
 
 std::optional<Int128> CalculateAtScale(sql::ExpressionKind operation, Decimal a, Decimal b, int scale) {
   if (operation == ExactOperation::kSubtract) b.digits = -b.digits;
-  if (const auto exact = CalculateQuickly(operation, a, b))
-    return Rescale(*exact, scale, Rounding::kHalfEven);
+  const auto quick =
+      operation == ExactOperation::kDivide ? DivideQuickly(a, b, scale) : CalculateQuickly(operation, a, b);
+  if (quick) return Rescale(*quick, scale, Rounding::kHalfEven);
   return CalculateSlowly(operation, a, b, scale).AtScale(scale, Rounding::kHalfEven);
 }
 

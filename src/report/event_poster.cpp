@@ -13,7 +13,7 @@
 namespace longshore::report {
 namespace {
 
-constexpr std::chrono::milliseconds kPatienceAtEnd{1500};
+constexpr std::chrono::milliseconds kPatienceAtEnd{1200};
 constexpr size_t kMostWaitingEvents = 1000;
 constexpr const char* kMonitorTooSlow = "it did not answer in time";
 

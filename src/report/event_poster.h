@@ -22,7 +22,7 @@ class EventPoster {
 
   void Post(std::string body);
 
-  // Waits a second and a half at most, and keeps the second half of that for the last document posted.
+  // Waits 1.2 seconds at most, and keeps the second half of that for the last document posted.
   // Gives a line for the user if any was not delivered, or else an empty one.
   std::string Finish();
 

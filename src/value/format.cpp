@@ -51,7 +51,7 @@ Formatter FormatterFor(const Type& type, DateForm date_form) {
     return {format.width(), [format, type](Value value) { return format.Spell(MomentOf(value, type)); }};
   }
   if (type.kind == TypeKind::kInterval) {
-    return {static_cast<int>(SpellInterval(0, type).size()),
+    return {type.precision == 0 ? 0 : static_cast<int>(SpellInterval(0, type).size()),
             [type](Value value) { return SpellInterval(value.int64(), type); }};
   }
   return {0, [type](Value value) { return RenderValue(value, type); }};

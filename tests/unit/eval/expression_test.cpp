@@ -123,6 +123,7 @@ TEST(Expression, NumbersIntervalsAndPeriods) {
       {"10000000000000000000000000000000000000 - 9999999999999999999999999999999999999.5", "0.5"},
       {"INTERVAL '1' DAY - INTERVAL '36' HOUR", "-12:00:00"},
       {"INTERVAL '1-06' YEAR TO MONTH / 4", "4 months"},
+      {"(INTERVAL '100' DAY - INTERVAL '1' DAY + INTERVAL '1' HOUR) || ''", "'99 01'"},
       {"-INTERVAL '3' DAY < INTERVAL '1' SECOND", "true"},
       {"TIMESTAMP '2024-03-09 10:00:00' - TIMESTAMP '2024-03-08 09:59:59.5'", "1 day 00:00:00.5"},
       {"EXTRACT(HOUR FROM INTERVAL '3 04:05' DAY TO MINUTE)", "4"},
@@ -218,6 +219,9 @@ RC_GTEST_PROP(ExactMath, LongArithmeticAgreesWithShort, (int32_t a, int32_t b)) 
     RC_ASSERT((CalculateAtScale(operation, {a * PowerOfTen(28), 28}, {b * PowerOfTen(20), 40}, 0) ==
                CalculateAtScale(operation, {a, 0}, {b, 20}, 0)));
   }
+  const int small = *rc::gen::element(-40, -8, 3, 4, 20);  // most of these give ties
+  RC_ASSERT((CalculateAtScale(kDivide, {a, 0}, {small * PowerOfTen(36), 36}, 1) ==
+             CalculateAtScale(kDivide, {a, 0}, {small, 0}, 1)));
 }
 
 }  // namespace
