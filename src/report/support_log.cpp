@@ -176,7 +176,7 @@ class SupportLog : public JobLog {
       uint64_t total = 0;
       for (const auto& [other, its_counts] : imports_) total += other <= number ? its_counts.*member : 0;
       const int width = streams_ ? 9 : 11;
-      text += fmt::format("     {:.<38} {:{}}....... {:{}}\n", label, counts.*member, width, total, width);
+      text += fmt::format("     {:.<37} {:{}}....... {:{}}\n", label, counts.*member, width, total, width);
     };
     line("Candidate records considered:", &ImportCounts::considered);
     line("Apply conditions satisfied:", &ImportCounts::satisfied);
