@@ -5,7 +5,6 @@
 
 #include <array>
 #include <cstdlib>
-#include <thread>
 #include <utility>
 
 #include "base/clock.h"
@@ -72,7 +71,7 @@ Job::Job(JobSite& site, engine::Session& session, JobIdentity identity, std::chr
   while (!lock_.Try()) {
     if (std::chrono::steady_clock::now() >= deadline) throw JobIsRunning(identity_.job);
     contested = true;
-    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    site.control.Sleep(std::chrono::milliseconds(50));
   }
   log_table_ = IsKeyedByTarget(identity_.utility)
                    ? BulkLogName(session, identity_.job, identity_.spare_database)
@@ -84,6 +83,8 @@ Job::Job(JobSite& site, engine::Session& session, JobIdentity identity, std::chr
   if (const Document* facts = log_->Find(std::string(log_key::kJob))) facts_ = *facts;
   ledger_.emplace(*log_, facts_.Number("clock"));
 }
+
+bool Job::IsOwn() const { return ClockOfFacts(facts_) == site_.clock; }
 
 void Job::Begin(const Planner& planner, const std::optional<StartOver>& start_over) {
   if (facts_.Has("clock")) {
@@ -98,12 +99,11 @@ void Job::Begin(const Planner& planner, const std::optional<StartOver>& start_ov
 }
 
 std::optional<std::string> Job::ReasonToStartOver(const Planner& planner) const {
-  const JobClock stored = ClockOfFacts(facts_);
-  if (stored == site_.clock) return std::nullopt;  // this very process, after a lost connection
+  if (IsOwn()) return std::nullopt;
   const std::string& ended = facts_.Text("ended");
   if (ended.empty() && ledger_->holds_input()) return std::nullopt;  // each step is checked as it comes
 
-  const JobPlan plan = planner(stored);
+  const JobPlan plan = planner(ClockOfFacts(facts_));
   const bool same_script = plan.script == facts_.Text("script") && log_->note().utility == identity_.utility;
   const bool same_names = plan.names == facts_.Text("names");
   if (ended == "paused") {
@@ -126,7 +126,7 @@ std::optional<std::string> Job::ReasonToStartOver(const Planner& planner) const 
 
 void Job::Resume(const Planner& planner) {
   resumed_ = true;
-  if (site_.clock != ClockOfFacts(facts_)) {
+  if (!IsOwn()) {
     SetPlan(planner(ClockOfFacts(facts_)));  // what follows the finished steps may have been repaired
     const Document* latest = ledger_->latest();
     if (latest != nullptr && latest->Has("accepted")) site_.accepted = latest->List("accepted");

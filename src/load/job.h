@@ -79,6 +79,9 @@ class Job {
   // that the server has not yet noticed.
   Job(JobSite& site, engine::Session& session, JobIdentity identity, std::chrono::seconds patience);
 
+  // Whether the stored job is the one that this process has been running.
+  [[nodiscard]] bool IsOwn() const;
+
   // Resumes the stored job, and then sets the site's clock and accepted values to its own; or starts a new
   // one.
   void Begin(const Planner& planner, const std::optional<StartOver>& start_over);

@@ -7,6 +7,7 @@
 #include "engine/catalog.h"
 #include "engine/row_store.h"
 #include "engine/transaction.h"
+#include "load/reject_details.h"
 #include "load/step_ledger.h"
 
 namespace longshore::load {
@@ -17,8 +18,11 @@ void DropOwnedTables(engine::Session& session, const RestartLog& log) {
     const std::optional<Table> table = session.catalog().Describe(TableOfDocument(owned));
     // The name may have passed to a table of the user's since.
     if (!table || !session.catalog().Note(table->name)) continue;
-    if (owned.Has("errors") && session.rows().Count(*table) > 0) continue;
-    session.catalog().DropIfExists(table->name);
+    if (!owned.Has("errors")) {
+      session.catalog().DropIfExists(table->name);
+    } else if (session.rows().Count(*table) == 0) {
+      DropErrorTable(session, table->name);
+    }
   }
 }
 
@@ -93,6 +97,15 @@ bool ReleaseTable(engine::Session& session, const TableName& table) {
 
 void AbandonBulkLoad(engine::Session& session, const LogNote& note) {
   WithDeadJob(session, note, note.job, DiscardJob);
+}
+
+bool AbandonBulkLoadInto(engine::Session& session, const TableName& table) {
+  for (const LogNote& note : ListLogs(session)) {
+    if (note.utility != event::Utility::kFastLoad || !note.Claims(table)) continue;
+    AbandonBulkLoad(session, note);
+    return true;
+  }
+  return false;
 }
 
 }  // namespace longshore::load

@@ -101,6 +101,12 @@ void JobRunner::Open(JobIdentity identity, const std::string& name, const Planne
   const JobClock clock = site_.clock;
   auto job = std::make_unique<Job>(site_, *session_, identity,
                                    site_.reconnections > 0 ? kPatienceWithLostSession : kPatienceWithDeadRun);
+  if (announced_ && site_.reconnections > 0 && !start_over_ && !job->IsOwn()) {
+    throw SevereError(
+        fmt::format("while the connection was lost, someone else finished or abandoned job {}; see "
+                    "what became of it before you run it again",
+                    identity.job.ToString()));
+  }
   job->Begin(planner, start_over_);
   start_over_.reset();
   job_ = std::move(job);
@@ -199,7 +205,16 @@ void JobRunner::LeaveStatus(const event::JobEnded& end) {
 
 void JobRunner::Retire() {
   try {
-    job_->Retire();
+    try {
+      job_->Retire();
+    } catch (const engine::ConnectionLost&) {
+      const JobIdentity identity = job_->identity();
+      job_.reset();
+      ++site_.reconnections;
+      session_ = engine::Connect(connect_);
+      Job again(site_, *session_, identity, kPatienceWithDeadRun);
+      if (again.IsOwn()) again.Retire();
+    }
     if (files_) files_->Forget();
   } catch (const Error& error) {
     // The job is done, and its return code must say so. The next run will find that out, and finish this.
