@@ -125,7 +125,7 @@ class CrashJob:
     @staticmethod
     def _is_state(name, last):
         """A job that was killed after its closing lines may leave its state; no other may."""
-        return "." in name or (last.code != 0 and name.endswith("_log"))
+        return "." in name or (last.code != 0 and "_log" in name)
 
 
 def read_table(connection, name):

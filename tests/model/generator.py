@@ -11,8 +11,8 @@ OPS = "ABC"
 
 
 class Generator:
-    def __init__(self, utility, seed):
-        self.utility = utility
+    def __init__(self, utility, seed, null_keys=True):
+        self.utility, self.null_keys = utility, null_keys
         self.random = Random(f"{utility} {seed}")
         self.text_keys = self.chance(0.5)
         self.key_count = self.random.choice([3, 8, 26])
@@ -51,9 +51,9 @@ class Generator:
         parents = [table for table in earlier if table.index == "UPI" and table.key == ("k",)]
         parent = choice(parents) if parents and self.constrained and chance(0.7) else None
         columns = {
-            "k": Column(key_type, not_null=chance(0.5), case_specific=chance(0.3)),
+            "k": Column(key_type, not_null=chance(0.5) or not self.null_keys, case_specific=chance(0.3)),
             "j": Column("INTEGER"),
-            "n": Column("BYTEINT", not_null=chance(0.3)),
+            "n": Column("BYTEINT", not_null=chance(0.5)),
             "s": Column(choice(["CHAR(3)", "VARCHAR(3)"]), case_specific=chance(0.3)),
             "u": Column("INTEGER"),
             "p": replace(parent.columns["k"], not_null=False) if parent else Column(key_type),

@@ -166,7 +166,7 @@ class Oracle:
         if table.index == "UPI" and repeats(table.key):
             raise Refused("equal row" if repeats(COLUMNS) else "key clash")
         is_set = table.index != "NoPI" if self.utility == "fastload" else table.is_set
-        if is_set and not (self.utility == "tpump" and table.unique) and repeats(COLUMNS):
+        if is_set and (self.utility == "fastload" or not table.unique) and repeats(COLUMNS):
             raise Refused("duplicate update" if old else "duplicate insert")
         if table.unique and repeats(["u"]):
             raise Refused("unique index")

@@ -64,7 +64,8 @@ CHECKS = {"mload": check_mload, "tpump": check_tpump, "fastload": check_fastload
 
 @pytest.mark.parametrize("utility", CHECKS)
 def test_job_matches_model(work, utility, seed):
-    job = Generator(utility, seed).job()
+    # Citus cannot store NULL in the column that distributes a table.
+    job = Generator(utility, seed, null_keys=work.engine != "citus").job()
     model = Oracle(utility, job.tables).run(job)
     for name, content in job.files().items():
         work.write(name, content)

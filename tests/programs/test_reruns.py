@@ -20,10 +20,6 @@ def targets(outcome):
     return outcome["balance"], outcome["journal"]
 
 
-def with_other_values(script):
-    return script.replace("VALUES (:id, :d)", "VALUES (:d, :id)")
-
-
 def test_input_repaired_after_the_committed_records_resumes(job):
     expected = job.undisturbed()
     job.deliver(day=1, broken=230)
@@ -50,18 +46,18 @@ def test_change_before_any_input_is_committed_starts_over(job, change):
     assert job.utility == "fastload" or outcome["steps"].count("before|") == 2
 
 
-@pytest.mark.parametrize("change", ["input", "script"])
-def test_change_after_input_is_committed_is_refused(job, change):
+def test_change_after_input_is_committed_is_refused(job):
     expected = job.undisturbed()
     job.deliver(day=1, broken=230)
     job.run(code=12)
     before = job.work.rows("balance")
-    job.deliver(day=2 if change == "input" else 1)
-    job.work.write("job", job.script if change == "input" else with_other_values(job.script))
-    refused = job.run(code=None)
-    assert refused.code in (8, 12) and "--abandon" in refused.stdout, refused
+    other_statement = job.script.replace("VALUES (:id, :d)", "VALUES (:d, :id)")
+    other_step = job.script.replace("'before'", "'early'").replace("SMALLINT", "INTEGER")
+    for day, script, code in [(2, job.script, 12), (1, other_step, 8), (1, other_statement, 8)]:
+        job.deliver(day)
+        job.work.write("job", script)
+        assert "--abandon" in job.run(code).stdout
     assert job.work.rows("balance") == before
-    job.deliver(day=1)
     job.work.write("job", job.script)
     assert job.outcome(job.run()) == expected
 
