@@ -61,6 +61,19 @@ void WriteHalfPair(const void* /*context*/, UConverterToUnicodeArgs* arguments, 
   ucnv_cbToUWriteUChars(arguments, &kHalfPair, 1, 0, status);
 }
 
+// Most fields of UTF-16 are ASCII, and a call to ICU costs several times as much as this.
+std::optional<std::string_view> NarrowedAscii(std::string_view utf16, size_t high_byte, Arena& arena) {
+  const size_t size = utf16.size() / 2;
+  char* const out = arena.Allocate(size);
+  size_t others = utf16.size() % 2;
+  for (size_t index = 0; index < size; ++index) {
+    const char low = out[index] = utf16[(2 * index) + 1 - high_byte];
+    others |= static_cast<uint8_t>(utf16[(2 * index) + high_byte] | (low & 0x80));
+  }
+  if (others != 0) return std::nullopt;
+  return std::string_view(out, size);
+}
+
 }  // namespace
 
 std::optional<ByteOrderMark> FindByteOrderMark(std::string_view bytes) {
@@ -107,6 +120,7 @@ void Charset::Classify() {
     case UCNV_UTF16_LittleEndian:
     case UCNV_UTF16_BigEndian:
       kind_ = Kind::kUtf16;
+      high_byte_ = ucnv_getType(converter_.get()) == UCNV_UTF16_LittleEndian ? 1 : 0;
       extends_ascii_ = false;
       steps_.fill(2);
       return;
@@ -158,6 +172,9 @@ size_t Charset::LongStep(const char* at, const char* end) const {
 
 std::string_view Charset::ToUtf8(std::string_view bytes, Arena& arena) const {
   if (kind_ == Kind::kUtf8 || bytes.empty()) return bytes;
+  if (kind_ == Kind::kUtf16) {
+    if (const std::optional<std::string_view> ascii = NarrowedAscii(bytes, high_byte_, arena)) return *ascii;
+  }
   if (kind_ != Kind::kSingleByte) {
     char* out = arena.Allocate((bytes.size() + 1) * kMostUtf8BytesForOne);
     return {out, ConvertWithIcu(bytes, out)};

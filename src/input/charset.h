@@ -67,6 +67,7 @@ class Charset {
   std::shared_ptr<UConverter> converter_;
   Kind kind_ = Kind::kUtf8;
   bool extends_ascii_ = true;
+  size_t high_byte_ = 0;  // of a UTF-16 unit
   std::array<uint8_t, 256> steps_{};
   std::array<std::array<char, 4>, 256>
       singles_{};  // each byte alone as UTF-8, with the size in the last place

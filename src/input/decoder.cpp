@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "input/field_rules.h"
+#include "input/framer.h"
 #include "input/spec.h"
 #include "input/splitter.h"
 
@@ -54,10 +55,22 @@ class ChunkDecoder : public Decoder {
     draft_.faults.clear();
     file_->splitter->Split(draft_);
     file_->field_rules.Finish(draft_);
+    if (draft_.rest.empty() && BoundaryOf(spec_) == Boundary::kLine) EndLastLine(batch);
     return true;
   }
 
  private:
+  // Rejected records are written out one after another, so a file's last one needs the line end that it may
+  // lack.
+  void EndLastLine(RecordBatch& batch) const {
+    std::string_view* last = nullptr;
+    if (!batch.numbers.empty() && batch.numbers.back() + 1 == end_number_) last = &batch.bytes.back();
+    if (!batch.bad.empty() && batch.bad.back().number + 1 == end_number_) last = &batch.bad.back().bytes;
+    const std::string& newline = file_->rules.newline;
+    if (last == nullptr || last->ends_with(newline)) return;
+    *last = batch.fields.arena().CopyText(std::string(*last) + newline).text();
+  }
+
   InputSpec spec_;
   std::unique_ptr<FileDecoding> file_;
   Draft draft_;

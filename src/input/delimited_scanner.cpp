@@ -75,8 +75,13 @@ DelimitedScanner::Quoted DelimitedScanner::ReadQuoted(Cursor& cursor) {
 // Moves the cursor only if it succeeds.
 DelimitedScanner::Quoted DelimitedScanner::TryQuoted(Cursor& cursor, bool backslashes, Item& item) const {
   item.escapes = Escapes::kNone;
-  const size_t close = FindClose(cursor.at, backslashes, item.escapes);
-  if (close == text_.size()) return at_end_ ? Quoted::kUnclosed : Quoted::kNeedsMore;
+  // Where the two quotes differ, one that opens on a later line shows that this one is not closed.
+  std::string_view text = text_;
+  if (rules_.open_quote != rules_.close_quote) {
+    text = text.substr(0, cursor.line_end + rules_.Find(text.substr(cursor.line_end), rules_.open_quote));
+  }
+  const size_t close = FindClose(text, cursor.at, backslashes, item.escapes);
+  if (close == text.size()) return at_end_ || close < text_.size() ? Quoted::kUnclosed : Quoted::kNeedsMore;
   Cursor after = cursor;
   after.at = close + rules_.close_quote.size();
   const bool spans_lines = after.at > cursor.content_end;
@@ -90,26 +95,27 @@ DelimitedScanner::Quoted DelimitedScanner::TryQuoted(Cursor& cursor, bool backsl
   return Quoted::kRead;
 }
 
-size_t DelimitedScanner::FindClose(size_t at, bool backslashes, Escapes& escapes) const {
+size_t DelimitedScanner::FindClose(std::string_view text, size_t at, bool backslashes,
+                                   Escapes& escapes) const {
   const std::string_view close = rules_.close_quote;
-  size_t quote = at + rules_.Find(text_.substr(at), close);
-  while (quote < text_.size()) {
+  size_t quote = at + rules_.Find(text.substr(at), close);
+  while (quote < text.size()) {
     const size_t slash =
-        backslashes ? at + rules_.Find(text_.substr(at, quote - at), rules_.backslash) : quote;
+        backslashes ? at + rules_.Find(text.substr(at, quote - at), rules_.backslash) : quote;
     if (slash < quote) {
       at = slash + rules_.backslash.size();
       if (at == quote) {
         at += close.size();
-      } else if (IsAt(at, rules_.backslash)) {
+      } else if (text.substr(at).starts_with(rules_.backslash)) {
         at += rules_.backslash.size();
       }
-    } else if (IsAt(quote + close.size(), close)) {
+    } else if (text.substr(quote + close.size()).starts_with(close)) {
       at = quote + (2 * close.size());
     } else {
       break;
     }
     escapes = backslashes ? Escapes::kBackslashed : Escapes::kDoubled;
-    if (at > quote) quote = at + rules_.Find(text_.substr(at), close);
+    if (at > quote) quote = at + rules_.Find(text.substr(at), close);
   }
   return quote;
 }

@@ -58,7 +58,7 @@ class DelimitedScanner {
   bool FindLine(Cursor& cursor) const;
   Quoted ReadQuoted(Cursor& cursor);
   Quoted TryQuoted(Cursor& cursor, bool backslashes, Item& item) const;
-  [[nodiscard]] size_t FindClose(size_t at, bool backslashes, Escapes& escapes) const;
+  [[nodiscard]] size_t FindClose(std::string_view text, size_t at, bool backslashes, Escapes& escapes) const;
   [[nodiscard]] size_t SkipPads(const Cursor& cursor) const;
   [[nodiscard]] bool IsAt(size_t at, std::string_view mark) const {
     return text_.substr(at).starts_with(mark);

@@ -65,7 +65,7 @@ class DelimitedSplitter : public Splitter {
       return false;
     }
     index_.doubled_quotes.push_back(UINT32_MAX);
-    if (rules_.marks.quote || rules_.trim_leading || rules_.trim_trailing) {
+    if (index_.has_quotes || rules_.must_quote || rules_.trim_leading || rules_.trim_trailing) {
       TakeIndexed<true>(text, lines, draft);
     } else {
       TakeIndexed<false>(text, lines, draft);

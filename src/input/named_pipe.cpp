@@ -100,6 +100,12 @@ class NamedPipeSource : public ByteSource {
 
   std::optional<size_t> Read(std::span<char> buffer, Deadline deadline) override {
     if (done_) return 0;
+    if (tap_->size < offset_) {
+      throw SevereError(
+          fmt::format("the fallback file {} is gone or too short; put it back, or send all the data "
+                      "again with writer=restarts",
+                      options_.fallback));
+    }
     if (offset_ == tap_->size && !Tap(deadline)) return std::nullopt;
     const size_t size = ReadCopy(buffer, offset_, tap_->size);
     offset_ += size;
@@ -121,12 +127,6 @@ class NamedPipeSource : public ByteSource {
     done_ = continues && place.Number("done") != 0;
     if (tap_->copy.get() < 0 && !done_) Open(true);
     if (!continues) CheckResent(place.Number("crc"));
-    if (!done_ && tap_->size < offset_) {
-      throw SevereError(
-          fmt::format("the fallback file {} is gone or too short; put it back, or send all the data "
-                      "again with writer=restarts",
-                      options_.fallback));
-    }
     checked_ = offset_;
     crc_ = place.Number("crc");
   }

@@ -156,7 +156,7 @@ void IndexLinesWith(std::string_view text, const ScanMarks& marks, LineIndex& in
   uint32_t count = 0;
   size_t lines = 0;
   index.doubled_quotes.clear();
-  BlockScanner<kQuoted, true> scanner(text.substr(0, LineIndex::kMostBytes), marks);
+  BlockScanner<kQuoted, true> scanner(text, marks);
   while (scanner.Next()) {
     const auto start = static_cast<uint32_t>(scanner.start);
     uint64_t bits = scanner.delimiters | scanner.newlines;
@@ -184,11 +184,16 @@ void IndexLinesWith(std::string_view text, const ScanMarks& marks, LineIndex& in
 }
 
 Cut CutLinesKernel(std::string_view text, const ScanMarks& marks, uint64_t most) {
-  return marks.quote ? CutLinesWith<true>(text, marks, most) : CutLinesWith<false>(text, marks, most);
+  // Looking for a quote first pays, unless few records are wanted of the text.
+  const bool quoted =
+      marks.quote && (most < text.size() / 1024 || text.find(*marks.quote) != std::string_view::npos);
+  return quoted ? CutLinesWith<true>(text, marks, most) : CutLinesWith<false>(text, marks, most);
 }
 
 void IndexLinesKernel(std::string_view text, const ScanMarks& marks, LineIndex& index) {
-  marks.quote ? IndexLinesWith<true>(text, marks, index) : IndexLinesWith<false>(text, marks, index);
+  text = text.substr(0, LineIndex::kMostBytes);
+  index.has_quotes = marks.quote && text.find(*marks.quote) != std::string_view::npos;
+  index.has_quotes ? IndexLinesWith<true>(text, marks, index) : IndexLinesWith<false>(text, marks, index);
 }
 
 size_t CountPlainAsciiKernel(std::string_view text) {

@@ -28,13 +28,14 @@ struct ScanMarks {
 // Where the fields of some lines end, as offsets in their text.
 struct LineIndex {
   static constexpr size_t kMostBytes = size_t{1} << 16;
-  static constexpr size_t kSlack = 64;  // offsets are written eight at a time
+  static constexpr size_t kSlack = 64;  // offsets are written several at a time
 
   // Of each delimiter and newline outside quotes.
   std::unique_ptr<uint32_t[]> separators = std::make_unique_for_overwrite<uint32_t[]>(kMostBytes + kSlack);
   // For each line, how many separators there are up to its newline, that included.
   std::unique_ptr<uint32_t[]> line_ends = std::make_unique_for_overwrite<uint32_t[]>(kMostBytes + kSlack);
   size_t lines = 0;
+  bool has_quotes = false;
   std::vector<uint32_t> doubled_quotes;
 };
 

@@ -8,6 +8,21 @@
 #include "input/spec.h"
 
 namespace longshore::input {
+namespace {
+
+// Looks for a byte of the mark's first character that is not 0, since half of most texts is.
+size_t FindInUtf16(std::string_view text, std::string_view mark) {
+  const size_t key = mark[0] == '\0' ? 1 : 0;
+  for (size_t at = text.find(mark[key], key); at != std::string_view::npos;
+       at = text.find(mark[key], at + 1)) {
+    const size_t start = at - key;
+    if (start % 2 != 0 || start + 1 == text.size() || text[start + 1 - key] != mark[1 - key]) continue;
+    if (mark.size() == 2 || text.substr(start).starts_with(mark)) return start;
+  }
+  return text.size();
+}
+
+}  // namespace
 
 std::string FileTraits::ToContext() const {
   return Document()
@@ -55,7 +70,9 @@ std::string TextRules::Spell(std::string_view utf8) const {
 }
 
 size_t TextRules::Find(std::string_view text, std::string_view mark) const {
-  if (charset.is_searchable()) return std::min(text.find(mark), text.size());
+  if (charset.is_searchable())
+    return std::min(mark.size() == 1 ? text.find(mark[0]) : text.find(mark), text.size());
+  if (charset.unit_bytes() == 2) return FindInUtf16(text, mark);
   const char* const end = text.data() + text.size();
   for (size_t at = 0; at < text.size(); at += charset.Step(text.data() + at, end)) {
     if (text[at] == mark[0] && text.substr(at).starts_with(mark)) return at;
@@ -65,9 +82,7 @@ size_t TextRules::Find(std::string_view text, std::string_view mark) const {
 
 size_t TextRules::FindNewline(std::string_view text) const {
   // No character set has a line end as the later byte of a character, so only UTF-16 needs care.
-  size_t at = text.find(newline);
-  while (at != std::string_view::npos && at % charset.unit_bytes() != 0) at = text.find(newline, at + 1);
-  return std::min(at, text.size());
+  return newline.size() == 1 ? std::min(text.find(newline[0]), text.size()) : FindInUtf16(text, newline);
 }
 
 }  // namespace longshore::input

@@ -61,7 +61,7 @@ Sample DelimitedSample(Dice& dice) {
       sample.file += (field == 0 ? "" : format.delimiter) + (quote ? InQuotes(text) : text);
       row += (field == 0 ? "" : "|") + (text.empty() ? "NULL" : text);
     }
-    sample.file += count == 1 && dice.Below(2) == 0 ? "" : newline;
+    sample.file += newline;
     sample.rows.push_back(row);
   }
   sample.trial.settings.charset =

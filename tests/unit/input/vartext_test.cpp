@@ -46,6 +46,10 @@ TEST(VarText, SplitsLinesAsPeopleSaveThem) {
              });
 }
 
+TEST(VarText, GivesALastLineItsLineEnd) {
+  EXPECT_EQ(ReadAll(ThreeFields().SpecOver({"a|b|c", "bad", "d|e|f\r\n"})).bytes, "a|b|c\nbad\nd|e|f\r\n");
+}
+
 TEST(VarText, NamesTheLikelyCauseOfABadRecord) {
   ExpectText(
       ThreeFields(),
@@ -94,7 +98,7 @@ TEST(VarText, ObeysItsOptions) {
   ExpectText(trial, {{"\"a\",\n\"a\",b\n", {"a|NULL", "stop f2"}, "QUOTE OPTIONAL"}});
   trial.format.open_quote = "<<";
   trial.format.close_quote = ">>";
-  ExpectText(trial, {{"<<a,>>>>b>>,<<c>>\n", {"a,>>b|c"}}});
+  ExpectText(trial, {{"<<a,>>>>b>>,<<c\nd>>\n<<e\n<<f>>,\n", {"a,>>b|c\nd", "stop f1", "f|NULL"}}});
   trial = ThreeFields();
   trial.format.delimiter = "~~";
   ExpectText(trial, {{"a~b~~~~~c\na~~b~~c~~\n", {"a~b|NULL|~c", "a|b|c"}}});
