@@ -28,7 +28,7 @@ class RejectCursor {
                             Value::Integer(reject.code), Value::Text(reject.field),
                             reject.value ? Value::Text(*reject.value) : Value::Null(),
                             Value::Text(reject.reason), Value::Text(reject.record), Value::Text(reject.file),
-                            Value::Text(reject.target)});
+                            Value::Text(reject.target), Value::Text(reject.header)});
     });
     stream_ = spool_.OpenStream();
   }
@@ -52,14 +52,15 @@ class RejectCursor {
                .reason = text(5),
                .record = text(6),
                .file = text(7),
-               .target = text(8)};
+               .target = text(8),
+               .header = text(9)};
     return true;
   }
 
  private:
   static std::vector<Type> ColumnTypes() {
     std::vector<Type> types(3, {.kind = TypeKind::kBigInt});
-    types.resize(9, {.kind = TypeKind::kVarByte});
+    types.resize(10, {.kind = TypeKind::kVarByte});
     return types;
   }
 
@@ -119,7 +120,8 @@ void ForEachReject(engine::Session& session, const RejectTables& tables,
     });
     // TPump keeps the rejects of all its targets in one table.
     const load::Reject& reject = (*first)->reject();
-    if (tables.names_error_table || reject.target.empty() || reject.target == target) visit(reject);
+    const bool is_of_table = tables.names_error_table || reject.target.empty() || reject.target == target;
+    if (is_of_table && (tables.file.empty() || reject.file == tables.file)) visit(reject);
     if (!(*first)->Advance()) cursors.erase(first);
   }
 }

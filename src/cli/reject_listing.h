@@ -17,6 +17,7 @@ struct RejectTables {
   std::vector<TableName> current;
   std::vector<TableName> set_aside;  // by later jobs
   std::vector<TableName> targets;    // whose rejects `current` holds
+  std::string file;                  // if given, only its rejects count
 };
 
 // `name` is a target or an error table. Any other name is a UserError that lists the tables with rejects.

@@ -158,25 +158,44 @@ void PrintRejectsAsCsv(engine::Session& session, const RejectTables& tables, uin
   printer.End();
 }
 
+// The header that `longshore load` needs in front of the records; a script has none.
+std::string HeaderOfRejects(engine::Session& session, const RejectTables& tables) {
+  std::optional<load::Reject> first;
+  ForEachReject(session, tables, [&](const load::Reject& reject) {
+    if (!first) first = reject;
+    if (reject.header == first->header) return;
+    throw UserError(fmt::format(
+        "{} and {} have different headers, so their records cannot go into one file; choose with --file NAME",
+        first->file, reject.file));
+  });
+  return first ? first->header : "";
+}
+
 // A record that several statements refused is written once.
 ReturnCode WriteRefusedRecords(engine::Session& session, const RejectTables& tables) {
   std::pair<int, uint64_t> position;
   std::set<std::string> written_here;  // jobs that append to one error table repeat record numbers
   uint64_t written = 0;
   uint64_t missing = 0;
+  const std::string header = HeaderOfRejects(session, tables);
+  std::string before = header;
   ForEachReject(session, tables, [&](const load::Reject& reject) {
     if (const std::pair here(reject.import_number, reject.record_number);
         std::exchange(position, here) != here)
       written_here.clear();
     if (!written_here.insert(reject.record).second) return;
     ++(reject.record.empty() ? missing : written);
-    if (std::fwrite(reject.record.data(), 1, reject.record.size(), stdout) != reject.record.size())
+    const std::string bytes = before + reject.record;
+    if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size())
       throw SystemError("cannot write the records");
+    // A file's last record may have no line end.
+    before = header.ends_with('\n') && !bytes.ends_with('\n') ? "\n" : "";
   });
   if (std::fflush(stdout) != 0) throw SystemError("cannot write the records");
-  fmt::print(
-      stderr, "longshore: wrote {}{}\n", CountOf(written, "record"),
-      written == 0 ? "" : ", with no header; if the load skips one (RECORD or FROM), put it back first");
+  fmt::print(stderr, "longshore: wrote {}{}\n", CountOf(written, "record"),
+             written == 0 || !header.empty()
+                 ? ""
+                 : ", with no header; if the load skips one (RECORD or FROM), put it back first");
   if (missing == 0) return ReturnCode::kOk;
   fmt::print(stderr,
              "longshore: left out {} whose bytes were not kept, as the input could not be read again; the "
@@ -224,10 +243,12 @@ int RunRejects(const Arguments& arguments, const Settings& settings) {
   if ((records && clear) || ((records || clear) && (limit || arguments.Has("--csv")))) {
     throw UserError("give one of --records, --clear and the listing's flags (--csv, --limit) at a time");
   }
+  if (arguments.Has("--file") && clear) throw UserError("--clear drops whole tables, so it takes no --file");
   if (arguments.Has("--all") && !clear) throw UserError("--all goes with --clear");
   const TableName name = sql::ParseTableName(arguments.Value("TABLE").value_or(""));
   const std::unique_ptr<engine::Session> session = OpenSession(settings, IfMissing::kFail);
-  const RejectTables tables = FindRejectTables(*session, name);
+  RejectTables tables = FindRejectTables(*session, name);
+  tables.file = arguments.Value("--file").value_or("");
   if (records) return static_cast<int>(WriteRefusedRecords(*session, tables));
   const uint64_t most = limit ? static_cast<uint64_t>(*limit) : UINT64_MAX;
   if (clear) {
@@ -248,6 +269,7 @@ const CommandRegistration kRejectsCommand([] {
       .summary = "Say why records were refused, or write them out to fix and reload",
       .operands = {{"TABLE", "A load's target, or one of its error tables"}},
       .flags = {{"--records", "", "Write the refused records to stdout as they came"},
+                {"--file", "NAME", "Only the rejects of this input file"},
                 {"--limit", "N", "List the first N rejects; 50 on a terminal, else all"},
                 {"--csv", "", "List the rejects as CSV, with no summary"},
                 {"--clear", "", "Drop the error tables that later jobs set aside, or the one named"},

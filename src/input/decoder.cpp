@@ -79,6 +79,8 @@ class ChunkDecoder : public Decoder {
 
 }  // namespace
 
-std::unique_ptr<Decoder> MakeDecoder(const InputSpec& spec) { return std::make_unique<ChunkDecoder>(spec); }
+std::unique_ptr<Decoder> MakeDecoder(const InputSpec& spec) {
+  return spec.decode ? spec.decode() : std::make_unique<ChunkDecoder>(spec);
+}
 
 }  // namespace longshore::input

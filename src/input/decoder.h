@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,7 @@ struct BadRecord {
   std::string reason;  // a sentence with the likely cause and the fix
   // It cannot be split into its fields, which stops the job unless the script says NOSTOP.
   bool unsplittable = false;
+  std::optional<std::string> value;  // of the field
 };
 
 // The next records of a chunk. Text points into the chunk or into the arena of `fields`.

@@ -30,6 +30,7 @@ class DelimitedSplitter : public Splitter {
       targets_.push_back({.column = column, .most_bytes = bytes == 0 ? SIZE_MAX : bytes});
     }
     most_items_ = spec.teradata ? SIZE_MAX : std::max(targets_.size(), traits.first_items);
+    if (spec.utility == event::Utility::kLoad) most_items_ = targets_.size();  // its header is the layout
   }
 
   void Split(Draft& draft) override {
@@ -160,8 +161,8 @@ class DelimitedSplitter : public Splitter {
     }
     if (items.size() < targets_.size()) {
       return stop(items.size(),
-                  fmt::format("the record has too few fields: {} where the layout has {}", items.size(),
-                              targets_.size()),
+                  fmt::format("the record has too few fields: {} where the {} has {}", items.size(),
+                              spec_.utility == event::Utility::kLoad ? "header" : "layout", targets_.size()),
                   "look for a missing delimiter, a line break in a value, or a title or trailer line");
     }
     if (scanner_.counted_items() > most_items_) return RefuseSurplus(draft, size);
@@ -181,7 +182,9 @@ class DelimitedSplitter : public Splitter {
 
   [[nodiscard]] std::pair<const char*, const char*> DescribeQuoteFault() const {
     if (scanner_.fault() == QuoteFault::kUnclosed) {
-      return {"has an unclosed quote", "close it, or drop QUOTE if quotes are data in this file"};
+      return {"has an unclosed quote", spec_.utility == event::Utility::kLoad
+                                           ? "close it, or say --quote none if quotes are data in this file"
+                                           : "close it, or drop QUOTE if quotes are data in this file"};
     }
     if (scanner_.fault() == QuoteFault::kUnquoted) {
       return {"is not in quotes", "say QUOTE OPTIONAL if only some fields are"};
@@ -196,11 +199,18 @@ class DelimitedSplitter : public Splitter {
     if (cause.empty() && scanner_.items().size() < targets_.size())
       cause = DelimiterAdvice(record, spec_, rules_);
     if (!cause.empty()) return cause;
-    if (draft.number != traits_.first_record) return otherwise;
+    if (draft.number != traits_.first_record || spec_.utility == event::Utility::kLoad) return otherwise;
     return fmt::format("if this is a header, {}; else {}", HowToSkipHeader(spec_), otherwise);
   }
 
   void RefuseSurplus(Draft& draft, size_t size) const {
+    if (spec_.utility == event::Utility::kLoad) {
+      return draft.Refuse(size,
+                          {.code = code::kRecordLength,
+                           .reason = fmt::format("the record has too many fields: {} where the header has "
+                                                 "{}; put a value that holds the delimiter in quotes",
+                                                 scanner_.counted_items(), targets_.size())});
+    }
     const bool ignored_quotes =
         rules_.open_quote.empty() && draft.rest.substr(0, size).find('"') != std::string_view::npos;
     draft.Refuse(size,

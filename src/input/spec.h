@@ -18,6 +18,7 @@
 namespace longshore::input {
 
 class ByteSource;  // input/byte_source.h
+class Decoder;     // input/decoder.h
 
 // The kind of machine that wrote binary input.
 enum class Platform : uint8_t { kLittleEndian, kBigEndian, kMainframe, kMainframeRdw };
@@ -53,6 +54,8 @@ struct InputSpec {
   int import_number = 1;
   uint64_t checkpoint_interval = 0;                   // as the script gives it, for access modules
   std::function<std::unique_ptr<ByteSource>()> open;  // if set, it replaces `source.file`
+  std::function<std::unique_ptr<Decoder>()> decode;   // if set, MakeDecoder gives what it makes
+  std::string header;  // what must stand in front of refused records for them to load again
 
   // The position and type of the field with this name, for eval::Scope. Fillers are found too.
   [[nodiscard]] std::optional<eval::Input> Find(std::string_view name) const;

@@ -9,7 +9,11 @@ namespace longshore::load {
 namespace {
 
 JobOutcome RunCodedPass(JobRunner& runner, const TableName& target, const CodedTask& task) {
-  if (runner.session() == nullptr) runner.LogOn({}, /*require_tls=*/false, target);
+  if (runner.session() == nullptr) {
+    runner.LogOn({}, /*require_tls=*/false, target);
+    runner.site().SetRules();
+    task.plan(*runner.session(), runner.site().rules);
+  }
   runner.Open({event::Utility::kLoad, target, target.database}, "", [&](const JobClock& /*clock*/) {
     std::string names;
     for (const std::string& file : task.files) names += Digest(file);
@@ -19,10 +23,6 @@ JobOutcome RunCodedPass(JobRunner& runner, const TableName& target, const CodedT
   JobSite& site = runner.site();
   site.SetRules();
 
-  const StepKey preparation{.text = "prepare the table"};
-  if (task.prepare && job.Replay(preparation) == nullptr) {
-    job.Record(preparation, {}, [&] { task.prepare(job.session(), site.rules); });
-  }
   TaskPlan plan{
       .key = {.kind = StepKind::kTask, .text = task.description, .subject = Digest(task.description)},
       .files = task.files};

@@ -22,8 +22,8 @@ struct CodedTask {
 
   event::TaskStarted start;
 
-  // Runs in a transaction of its own before the task, and never again once that commits: a CREATE TABLE, say.
-  std::function<void(engine::Session&, const ValueRules&)> prepare;
+  // Looks at the target before the job has any state there, so that what it throws leaves nothing behind.
+  std::function<void(engine::Session&, const ValueRules&)> plan;
 
   // Commits TaskState::Finish, as RunImportTask does. It is called again after a lost connection.
   std::function<TaskResult(TaskContext&)> run;

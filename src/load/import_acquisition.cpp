@@ -87,6 +87,7 @@ class ImportAcquisition {
       ended = Absorb(blocks.Read(stored_.Source(import, next_stored_), UINT64_MAX, RoundBytes()));
     }
     if (reader) ReadRest(import, blocks, *reader);
+    if (input.open) reader.reset();  // a load may have thousands of files, and none keeps a position
     finished_ = std::max(finished_, import + 1);
     ImportCounts& counts = load_.result.counts.imports[import];
     counts.skipped = positions_[import].records - records_;

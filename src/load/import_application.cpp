@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 
+#include "engine/statements.h"
 #include "load/import_load.h"
 
 namespace longshore::load {
@@ -16,6 +17,7 @@ void StoreViolations(ImportLoad& load, std::span<const apply::Failure> failures)
     for (const apply::Failure& failure : failures) {
       if (load.plan.actions[failure.change->action].target != target) continue;
       load.reporter.Report(rejects.emplace_back(RejectFor(failure, load.plan)));
+      rejects.back().header = load.inputs[rejects.back().import_number - 1].header;
       rows.push_back(IntendedRow(failure, load.plan, arena));
     }
     load.second_errors[target].Append(load.Writing(), rejects, rows);
@@ -23,14 +25,18 @@ void StoreViolations(ImportLoad& load, std::span<const apply::Failure> failures)
   }
 }
 
-// Returns the number of changes that it accounts for.
-uint64_t StoreOutcome(ImportLoad& load, const apply::Outcome& outcome) {
+void StoreFailures(ImportLoad& load, const apply::Outcome& outcome) {
   constexpr size_t kFailuresAtOnce = 32768;
   for (std::span failures(outcome.failures); !failures.empty();) {
     const size_t count = std::min(failures.size(), kFailuresAtOnce);
     StoreViolations(load, failures.first(count));
     failures = failures.subspan(count);
   }
+}
+
+// Returns the number of changes that it accounts for.
+uint64_t StoreOutcome(ImportLoad& load, const apply::Outcome& outcome) {
+  StoreFailures(load, outcome);
   uint64_t changes = 0;
   for (size_t index = 0; index < outcome.counts.size(); ++index) {
     const plan::Action& action = load.plan.actions[index];
@@ -41,13 +47,15 @@ uint64_t StoreOutcome(ImportLoad& load, const apply::Outcome& outcome) {
   return changes;
 }
 
-}  // namespace
+void BeginApplication(ImportLoad& load) {
+  load.context.events().Emit(event::PhaseBegan{event::Phase::kApplication});
+  load.Writing().LockTables(TargetsOf(load.plan));
+}
 
-void ApplyImports(ImportLoad& load) {
+// With `all_or_none`, the first failures undo the transaction, and only they are kept.
+void ApplySpool(ImportLoad& load, bool all_or_none) {
   event::Bus& events = load.context.events();
-  events.Emit(event::PhaseBegan{event::Phase::kApplication});
   engine::Session& session = load.Writing();
-  session.LockTables(TargetsOf(load.plan));
   Applier applier(session, load.plan, load.window.bytes, false);
   // While a server works, the next window is decoded. DuckDB needs the cores and the memory itself.
   const std::launch launch =
@@ -58,7 +66,13 @@ void ApplyImports(ImportLoad& load) {
     const std::vector<const apply::Change*> all = ChangesOf(window);
     for (std::span changes(all); !changes.empty();) {
       const size_t count = std::min(changes.size(), load.window.changes);
-      accounted += StoreOutcome(load, applier.Apply(changes.first(count)));
+      const apply::Outcome outcome = applier.Apply(changes.first(count));
+      if (all_or_none && !outcome.failures.empty()) {
+        load.Rollback();
+        load.result.counts.tables.front().rows = {};
+        return StoreFailures(load, outcome);
+      }
+      accounted += StoreOutcome(load, outcome);
       changes = changes.subspan(count);
       events.Emit(event::Progress{.records = accounted, .records_total = load.spool.changes()});
     }
@@ -66,6 +80,25 @@ void ApplyImports(ImportLoad& load) {
     window = next.get();
   }
   LS_CHECK(accounted == load.spool.changes());
+}
+
+}  // namespace
+
+void ApplyImports(ImportLoad& load) {
+  BeginApplication(load);
+  ApplySpool(load, /*all_or_none=*/false);
+}
+
+void ReplaceWithImports(ImportLoad& load) {
+  TableCounts& counts = load.result.counts.tables.front();
+  const bool may_replace = counts.first_errors.rows == 0 && load.spool.changes() > 0;
+  if (may_replace) load.Commit();  // what acquisition wrote must outlast a rollback
+  BeginApplication(load);
+  if (!may_replace) return;
+  const sql::Statement deletion{.body = sql::Delete{.table = load.task.targets.front().table},
+                                .verb = "DELETE"};
+  counts.rows.deleted = load.Writing().statements().Execute(deletion, {.rules = load.context.rules()}).rows;
+  ApplySpool(load, /*all_or_none=*/true);
 }
 
 }  // namespace longshore::load

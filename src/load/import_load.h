@@ -18,11 +18,14 @@ namespace longshore::load {
 
 // What the phases of a MultiLoad import task share.
 struct ImportLoad {
-  ImportLoad(TaskContext& task_context, const script::ImportTask& import_task);
+  ImportLoad(TaskContext& task_context, const script::ImportTask& import_task,
+             std::vector<input::InputSpec> import_inputs);
 
   // A transaction starts with the first write, and lasts until the next checkpoint or the end of the task.
   engine::Session& Writing();
   void Commit();
+
+  void Rollback() { transaction_.reset(); }
 
   // Commits so that the error tables can be read, and a rerun knows them for its own.
   void CommitTables();
@@ -49,5 +52,12 @@ bool AcquireImports(ImportLoad& load);
 
 // Applies the spool to the targets and the second error tables, and leaves the transaction open.
 void ApplyImports(ImportLoad& load);
+
+// The same for one target, whose old rows go. It changes no row unless every record is applied.
+void ReplaceWithImports(ImportLoad& load);
+
+// For inputs that no script describes: one for each of the task's imports.
+TaskResult RunImportTask(TaskContext& context, const script::ImportTask& task,
+                         std::vector<input::InputSpec> inputs, bool replace);
 
 }  // namespace longshore::load

@@ -18,12 +18,28 @@ void FinishErrorTables(engine::Session& session, std::vector<ErrorTable>& tables
   }
 }
 
+TaskResult FinishImportTask(ImportLoad& load) {
+  TaskContext& context = load.context;
+  engine::Session& session = load.Writing();
+  if (load.work_table.exists()) load.work_table.Drop();
+  FinishErrorTables(session, load.first_errors, load.result.counts.tables, &TableCounts::first_errors);
+  FinishErrorTables(session, load.second_errors, load.result.counts.tables, &TableCounts::second_errors);
+  context.state().Finish(session, load.result);
+  load.Commit();
+  for (size_t import = 0; import < load.readers.size(); ++import) {
+    if (load.readers[import]) load.readers[import]->Committed(load.result.consumed[import]);
+  }
+  context.events().Emit(event::PhaseEnded{event::Phase::kApplication});
+  return std::move(load.result);
+}
+
 }  // namespace
 
-ImportLoad::ImportLoad(TaskContext& task_context, const script::ImportTask& import_task)
+ImportLoad::ImportLoad(TaskContext& task_context, const script::ImportTask& import_task,
+                       std::vector<input::InputSpec> import_inputs)
     : context(task_context),
       task(import_task),
-      inputs(MakeInputs(context, task.imports, task.options, event::Utility::kMultiLoad)),
+      inputs(std::move(import_inputs)),
       plan(plan::BindTask(task, inputs, SchemaOf(context.session()), context.rules())),
       window(WindowSize::For(context.session(), context.settings())),
       spool(plan, inputs, window.bytes),
@@ -80,22 +96,24 @@ void ImportLoad::CommitTables() {
 }
 
 std::optional<TaskResult> RunImportTask(TaskContext& context, const script::ImportTask& task) {
-  ImportLoad load(context, task);
+  ImportLoad load(context, task, MakeInputs(context, task.imports, task.options, event::Utility::kMultiLoad));
   context.Claim(TargetsOf(load.plan));
   if (!AcquireImports(load)) return std::nullopt;
   ApplyImports(load);
+  return FinishImportTask(load);
+}
 
-  engine::Session& session = load.Writing();
-  if (load.work_table.exists()) load.work_table.Drop();
-  FinishErrorTables(session, load.first_errors, load.result.counts.tables, &TableCounts::first_errors);
-  FinishErrorTables(session, load.second_errors, load.result.counts.tables, &TableCounts::second_errors);
-  context.state().Finish(session, load.result);
-  load.Commit();
-  for (size_t import = 0; import < load.readers.size(); ++import) {
-    if (load.readers[import]) load.readers[import]->Committed(load.result.consumed[import]);
+TaskResult RunImportTask(TaskContext& context, const script::ImportTask& task,
+                         std::vector<input::InputSpec> inputs, bool replace) {
+  ImportLoad load(context, task, std::move(inputs));
+  context.Claim(TargetsOf(load.plan));
+  AcquireImports(load);
+  if (replace) {
+    ReplaceWithImports(load);
+  } else {
+    ApplyImports(load);
   }
-  context.events().Emit(event::PhaseEnded{event::Phase::kApplication});
-  return std::move(load.result);
+  return FinishImportTask(load);
 }
 
 }  // namespace longshore::load

@@ -141,7 +141,8 @@ void JobTask::RecordResult(engine::Session& session, const TaskResult& result) {
 }
 
 void JobTask::FinishInsert(engine::Session& session, const TaskResult& result) {
-  RecordResult(session, result);
+  // In `longshore load`, the INSERT is no step of its own.
+  if (step_.kind != StepKind::kTask) RecordResult(session, result);
 }
 
 void JobTask::Finish(engine::Session& session, const TaskResult& result) {

@@ -15,9 +15,11 @@ Reject RejectFor(const input::BadRecord& record, const input::InputSpec& input, 
           .code = record.code,
           .field = record.field,
           .field_number = field ? static_cast<int>(field->index) + 1 : 0,
+          .value = record.value,
           .reason = record.reason,
           .record = std::string(record.bytes),
-          .file = file};
+          .file = file,
+          .header = input.header};
 }
 
 Reject RejectFor(const plan::ValueFault& fault, const input::RecordBatch& records,
@@ -27,7 +29,8 @@ Reject RejectFor(const plan::ValueFault& fault, const input::RecordBatch& record
                 .code = fault.fault.code,
                 .field = fault.name,
                 .record = std::string(records.bytes[fault.row]),
-                .file = file};
+                .file = file,
+                .header = input.header};
   if (fault.field) {
     const input::Field& field = input.fields[*fault.field];
     const Value value = records.fields.at(fault.row, *fault.field);

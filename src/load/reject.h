@@ -21,6 +21,7 @@ struct Reject {
   std::string record;  // as it came
   std::string file;
   std::string target;  // "db.table"
+  std::string header;  // of the file, as it came, if the record needs it to load again
 };
 
 }  // namespace longshore::load

@@ -28,6 +28,7 @@ enum DetailColumn : uint8_t {
   kDetailTarget,
   kDetailFile,
   kDetailRecord,
+  kDetailHeader,
   kDetailColumns
 };
 
@@ -49,7 +50,8 @@ std::array<Value, kDetailColumns> DetailRow(const Reject& reject) {
           Value::Text(reject.reason),
           Value::Text(reject.target),
           Value::Text(reject.file),
-          Value::Text(reject.record)};
+          Value::Text(reject.record),
+          Value::Text(reject.header)};
 }
 
 Reject RejectAt(const Batch& batch, size_t row) {
@@ -69,7 +71,8 @@ Reject RejectAt(const Batch& batch, size_t row) {
           .reason = text(kDetailReason),
           .record = text(kDetailRecord),
           .file = text(kDetailFile),
-          .target = text(kDetailTarget)};
+          .target = text(kDetailTarget),
+          .header = text(kDetailHeader)};
 }
 
 }  // namespace
@@ -93,7 +96,8 @@ Table CreateDetailTable(engine::Session& session, const TableName& error_table) 
                                 {"reason", text},
                                 {"target", text},
                                 {"file", text},
-                                {"record", {TypeKind::kVarByte}}}};
+                                {"record", {TypeKind::kVarByte}},
+                                {"header", {TypeKind::kVarByte}}}};
   // Details outlive an error table that was dropped by hand.
   if (session.catalog().Note(shape.name)) session.catalog().DropIfExists(shape.name);
   const nlohmann::json note = {{"format", kErrorNoteFormat}, {"kind", "reject_details"}};

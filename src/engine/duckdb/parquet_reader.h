@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "value/table.h"
+
+namespace longshore::engine {
+
+// Reads one Parquet file through an in-memory DuckDB, in the file's order. Values come as the text that a
+// plain conversion reads: bytes in hex, lists and structs as JSON. Use from one thread at a time.
+class ParquetReader {
+ public:
+  using Row = std::span<const std::optional<std::string_view>>;
+
+  // `name` is for messages.
+  ParquetReader(const std::string& path, const std::string& name);
+  ~ParquetReader();
+
+  [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+
+  // Hands over the next rows; none at the end.
+  void ReadSome(const std::function<void(Row)>& take);
+
+ private:
+  struct Query;
+
+  std::unique_ptr<Query> query_;
+  std::vector<Column> columns_;
+};
+
+}  // namespace longshore::engine

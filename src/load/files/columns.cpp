@@ -1,0 +1,169 @@
+#include "load/files/columns.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "base/text.h"
+#include "engine/catalog.h"
+#include "load/files/names.h"
+
+namespace longshore::load {
+namespace {
+
+std::string NameForEngine(const std::string& name, engine::Session& session) {
+  constexpr size_t kLongestPostgresName = 63;
+  constexpr auto kPostgresSystemColumns =
+      std::to_array<std::string_view>({"tableoid", "xmin", "xmax", "cmin", "cmax", "ctid"});
+  if (session.kind() == engine::EngineKind::kDuckDb) return name;
+  if (std::ranges::find(kPostgresSystemColumns, ToLower(name)) != kPostgresSystemColumns.end())
+    return name + '_';
+  return name.size() > kLongestPostgresName ? session.catalog().Resolve({"", name}).name : name;
+}
+
+// Gives their names, as the columns of a table.
+Table NameFieldsOfFile(FileShape& shape, engine::Session& session) {
+  std::set<std::string> written;
+  for (const FileField& field : shape.fields) written.insert(ToLower(TidyName(field.name)));
+  Table named;
+  for (FileField& field : shape.fields) {
+    const std::string tidy = TidyName(field.name);
+    const std::string stem = tidy.empty() ? fmt::format("column{}", named.columns.size() + 1) : tidy;
+    field.name = stem;
+    const auto is_taken = [&] {
+      return named.FindColumn(NameForEngine(field.name, session)) ||
+             (field.name != tidy && written.contains(ToLower(field.name)));
+    };
+    for (int number = 2; is_taken(); ++number) field.name = fmt::format("{}_{}", stem, number);
+    field.name = NameForEngine(field.name, session);
+    named.columns.push_back({field.name});
+  }
+  return named;
+}
+
+bool HasSameColumns(const ColumnList& a, const ColumnList& b) { return std::ranges::is_permutation(a, b); }
+
+bool GetsValueByItself(const Column& column) {
+  return column.generated || column.engine_default || !column.default_sql.empty();
+}
+
+void CheckAbsentColumns(SurveyedFile& file, const Table& table, const ColumnList& key, LoadMode mode) {
+  const std::string& name = file.shape.file.name;
+  ColumnList absent;
+  for (const size_t index : table.StoredColumns()) {
+    if (std::ranges::find(file.columns, index) != file.columns.end()) continue;
+    const Column& column = table.columns[index];
+    if (std::ranges::find(key, index) != key.end()) {
+      throw UserError(
+          fmt::format("{} has no field for the key column {}; see --key and --columns", name, column.name));
+    }
+    if (mode == LoadMode::kDelete || GetsValueByItself(column)) continue;
+    if (column.not_null && !table.has_triggers) {
+      throw UserError(
+          fmt::format("{} has no field for {}, which is NOT NULL and has no default", name, column.name));
+    }
+    absent.push_back(index);
+  }
+  if (absent.empty()) return;
+  file.shape.notes.push_back(fmt::format("{} has no field for {}, so new rows have NULL there.", name,
+                                         JoinNames(ColumnNames(table, absent))));
+}
+
+}  // namespace
+
+void NameFields(std::span<SurveyedFile> files, const FileLoadRequest& request, engine::Session& session) {
+  std::set<std::string> unseen(request.ignored.begin(), request.ignored.end());
+  for (SurveyedFile& file : files) {
+    const Table named = NameFieldsOfFile(file.shape, session);
+    for (const std::string& name : request.ignored) {
+      const std::optional<size_t> field = MatchColumn(named, name);
+      if (!field) continue;
+      file.shape.fields[*field].ignored = true;
+      unseen.erase(name);
+    }
+  }
+  if (!unseen.empty() && !files.empty())
+    throw UserError(fmt::format("--ignore names {}, which no file has", *unseen.begin()));
+}
+
+std::vector<Column> ColumnsOfFields(std::span<const SurveyedFile> files) {
+  Table table;
+  for (const SurveyedFile& file : files) {
+    const Table earlier = table;
+    for (const FileField& field : file.shape.fields) {
+      if (!field.ignored && !MatchColumn(earlier, field.name)) table.columns.push_back({ToLower(field.name)});
+    }
+  }
+  return table.columns;
+}
+
+ColumnList FindColumns(const Table& table, const std::vector<std::string>& names, const char* flag) {
+  ColumnList columns;
+  for (const std::string& name : names) {
+    const std::optional<size_t> column = MatchColumn(table, name);
+    if (!column)
+      throw UserError(
+          fmt::format("{} names {}, but the columns are {}", flag, name, JoinNames(ColumnNames(table))));
+    if (std::ranges::find(columns, *column) == columns.end()) columns.push_back(*column);
+  }
+  return columns;
+}
+
+ColumnList ChooseLoadKey(const Table& table, const FileLoadRequest& request, bool is_new) {
+  const ColumnList given = FindColumns(table, request.key, "--key");
+  std::vector<ColumnList> keys;
+  if (table.unique_primary_index) keys.push_back(table.primary_index);
+  for (const UniqueKey& key : table.unique_keys) keys.push_back(key.columns);
+  if (request.mode == LoadMode::kUpsert || request.mode == LoadMode::kDelete) {
+    if (!given.empty()) return given;
+    if (table.unique_primary_index || keys.size() == 1) return keys.front();
+    throw UserError(fmt::format("{} {}; name the columns that identify a row with --key",
+                                table.name.ToString(), is_new ? "does not exist yet" : "has no primary key"));
+  }
+  const auto is_given = [&](const ColumnList& key) { return HasSameColumns(key, given); };
+  if (given.empty() || is_new || std::ranges::any_of(keys, is_given)) return given;
+  throw UserError(
+      fmt::format("{} exists and has no unique key on {}, so --key would not keep repeats out; add --upsert, "
+                  "or leave out --key",
+                  table.name.ToString(), JoinNames(request.key)));
+}
+
+void MatchFields(SurveyedFile& file, const Table& table, const ColumnList& key, LoadMode mode) {
+  FileShape& shape = file.shape;
+  std::vector<std::string> unknown;
+  for (FileField& field : shape.fields) {
+    std::optional<size_t> column = field.ignored ? std::nullopt : MatchColumn(table, field.name);
+    const bool is_key = column && std::ranges::find(key, *column) != key.end();
+    if (column && std::ranges::find(file.columns, column) != file.columns.end()) {
+      throw UserError(fmt::format("{} has two fields for the column {}; name the fields with --columns",
+                                  shape.file.name, table.columns[*column].name));
+    }
+    if (mode == LoadMode::kDelete && !is_key) {
+      column.reset();
+    } else if (!column && !field.ignored) {
+      unknown.push_back(field.name);
+    } else if (column && !is_key &&
+               (table.columns[*column].generated || table.columns[*column].identity == Identity::kAlways)) {
+      shape.notes.push_back(fmt::format("The database makes the values of {}, so those of {} are not loaded.",
+                                        field.name, shape.file.name));
+      column.reset();
+    }
+    field.ignored = !column;
+    field.name = column ? table.columns[*column].name : "";
+    file.columns.push_back(column);
+  }
+  if (!unknown.empty()) {
+    throw UserError(fmt::format(
+        "{} has no column for {} of {}; it has {}. Leave fields out with --ignore, or rename them with "
+        "--header --columns",
+        table.name.ToString(), JoinNames(unknown), shape.file.name, JoinNames(ColumnNames(table))));
+  }
+  if (std::ranges::all_of(shape.fields, &FileField::ignored) && key.empty()) {
+    throw UserError(fmt::format("no field of {} is left to load", shape.file.name));
+  }
+  CheckAbsentColumns(file, table, key, mode);
+}
+
+}  // namespace longshore::load

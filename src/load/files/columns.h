@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/session.h"
+#include "load/files/request.h"
+#include "load/files/verdicts.h"
+
+// Which field goes into which column. What does not fit is a UserError that names the fix.
+namespace longshore::load {
+
+// Gives each field a name of its own that the engine can take, and marks those of --ignore.
+void NameFields(std::span<SurveyedFile> files, const FileLoadRequest& request, engine::Session& session);
+
+// A column, with no type yet, for each name in any of the files.
+std::vector<Column> ColumnsOfFields(std::span<const SurveyedFile> files);
+
+ColumnList FindColumns(const Table& table, const std::vector<std::string>& names, const char* flag);
+
+// That of --key, else the table's. Empty if the mode needs none and none was given.
+ColumnList ChooseLoadKey(const Table& table, const FileLoadRequest& request, bool is_new);
+
+// Sets `file.columns`, and names the fields after them.
+void MatchFields(SurveyedFile& file, const Table& table, const ColumnList& key, LoadMode mode);
+
+}  // namespace longshore::load

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "input/spec.h"
+#include "load/files/shape.h"
+#include "load/files/spelling.h"
+#include "value/rules.h"
+
+namespace longshore::load {
+
+// A file's records as text, whatever its format. Blank rows and repeats of the header count as blank lines.
+input::InputSpec TextInput(const FileShape& shape);
+
+struct FieldReading {
+  Type type;  // of the field's column
+  Spelling spelling;
+};
+
+// Whether TypedInput reads a value of this type itself, and so has a use for its Spelling.
+inline bool HasSpellings(const Type& type) { return type.IsNumeric() || type.IsDateTime(); }
+
+// The same records with their numbers, dates and times in their columns' types.
+input::InputSpec TypedInput(const FileShape& shape, const std::vector<FieldReading>& readings,
+                            const ValueRules& rules);
+
+}  // namespace longshore::load

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// The ways in which people's files spell numbers and dates, and how to turn them into the plain way.
+namespace longshore::load {
+
+// A set of the orders in which a date may give its parts.
+using DateOrders = uint8_t;
+inline constexpr DateOrders kDayFirst = 1;
+inline constexpr DateOrders kMonthFirst = 2;
+inline constexpr DateOrders kYearFirst = 4;
+inline constexpr DateOrders kAnyOrder = 7;
+
+struct Spelling {
+  char radix = 0;      // '.' or ','; 0 if unknown
+  char thousands = 0;  // '.', ',', '\'' or ' '; 0 if numbers are not grouped
+  DateOrders orders = kAnyOrder;
+  bool rounds = false;  // a number may have more decimals than its column
+};
+
+struct NumberShape {
+  int whole_digits = 0;
+  int decimals = 0;
+  char group = 0;  // as Spelling::thousands
+  bool has_radix = false;
+  bool has_exponent = false;
+  bool may_be_code = false;  // 007, +4930123456 or 12E3: as a number it would lose something
+};
+
+// Empty unless `text` is a number with this radix, perhaps grouped in threes.
+std::optional<NumberShape> ScanNumber(std::string_view text, char radix);
+
+struct DateShape {
+  std::array<int, 3> parts{};
+  DateOrders orders = 0;     // those under which it is in the calendar
+  bool shows_order = false;  // by a long year in front, or a month's name
+  bool short_year = false;
+  std::string_view clock;  // what follows the date
+};
+
+// Empty unless `text` starts like a date.
+std::optional<DateShape> ScanDate(std::string_view text);
+
+// These put the plain spelling in `plain` and give null, or give the reason why not, as a Fault does.
+const char* RespellNumber(std::string_view text, const Spelling& spelling, std::string& plain);
+const char* RespellDate(std::string_view text, DateOrders orders, std::optional<int> century_break,
+                        std::string& plain);
+const char* RespellClock(std::string_view text, std::string& plain);
+
+}  // namespace longshore::load
