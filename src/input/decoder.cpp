@@ -55,7 +55,8 @@ class ChunkDecoder : public Decoder {
     draft_.faults.clear();
     file_->splitter->Split(draft_);
     file_->field_rules.Finish(draft_);
-    if (draft_.rest.empty() && BoundaryOf(spec_) == Boundary::kLine) EndLastLine(batch);
+    const bool lines = BoundaryOf(spec_) == Boundary::kLine || file_->traits.line_bytes > 0;
+    if (draft_.rest.empty() && lines) EndLastLine(batch);
     return true;
   }
 

@@ -10,6 +10,7 @@
 #include "input/advice.h"
 #include "input/delimited_scanner.h"
 #include "input/framer.h"
+#include "input/record_shape.h"
 #include "input/spec.h"
 
 namespace longshore::input {
@@ -59,6 +60,29 @@ std::optional<std::string> ChooseNewline(const TextRules& rules, std::string_vie
   if (!final) return std::nullopt;
   const size_t first_return = rules.Find(text, rules.carriage_return);
   return first_return + rules.carriage_return.size() < text.size() ? "\r" : "\n";
+}
+
+// UNFORMAT has no line ends of its own, so one that the layout does not expect would shift every later
+// record. False if the first line has not come yet.
+bool ExamineUnformatted(const InputSpec& spec, std::string_view text, bool final, FileTraits& traits) {
+  const RecordShape shape(spec, traits.scale);
+  const size_t record = shape.Measure({});
+  const size_t feed = text.find('\n');
+  if (feed == std::string_view::npos && !final) return text.size() > record + 1;
+  const size_t line = std::min(feed, text.size()) - (text.substr(0, feed).ends_with('\r') ? 1 : 0);
+  size_t at = 0;
+  for (const Slot& slot : shape.slots()) {
+    const size_t size = shape.Locate(slot, {}, at);
+    if (at == line && line > 0 && record - line <= 2) traits.line_bytes = line;
+    at += size;
+  }
+  const size_t period = feed + 1;
+  const bool regular = feed != std::string_view::npos && text.find('\n', period) == period + feed;
+  if (traits.line_bytes > 0 || !regular || record % period == 0 || period % record == 0) return true;
+  throw Unframable(
+      fmt::format("the lines have {} bytes and a line end, but the layout takes {}; correct its widths, and "
+                  "end it with a CHAR(1) field for the line end or use the format TEXT",
+                  line, record));
 }
 
 bool HasDigit(std::string_view text) { return text.find_first_of("0123456789") != std::string_view::npos; }
@@ -143,7 +167,12 @@ std::optional<FileStart> ExamineStart(const InputSpec& spec, std::string_view te
       !ExamineFirstRecords(spec, rules, text, at_end, start) && !final) {
     return std::nullopt;
   }
-  if (HoldsOnlyText(spec)) NoticeUtf8(rules, text, start);
+  if (!HoldsOnlyText(spec)) return start;
+  if (BoundaryOf(spec) == Boundary::kLayout && rules.charset.extends_ascii() &&
+      !ExamineUnformatted(spec, text, final, start.traits)) {
+    return std::nullopt;
+  }
+  NoticeUtf8(rules, text, start);
   return start;
 }
 

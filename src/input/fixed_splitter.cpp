@@ -35,7 +35,7 @@ class FixedSplitter : public Splitter {
         rules_(rules),
         shape_(spec, traits.scale),
         framer_(MakeFramer(spec, traits, rules)),
-        lines_(BoundaryOf(spec) == Boundary::kLine) {
+        lines_(BoundaryOf(spec) == Boundary::kLine || traits.line_bytes > 0) {
     for (const Slot& slot : shape_.slots()) {
       const Field& field = spec.fields[slot.column];
       const bool is_text = field.stored.IsCharacter() || field.stored.IsBytes();
@@ -52,7 +52,7 @@ class FixedSplitter : public Splitter {
   void Split(Draft& draft) override {
     while (!draft.done()) {
       Frame frame = framer_->Next(draft.rest, true);
-      if (spec_.continue_if) frame.body = draft.batch->fields.arena().CopyText(frame.body).text();
+      if (frame.rebuilt) frame.body = draft.batch->fields.arena().CopyText(frame.body).text();
       if (lines_ && frame.body.size() < shape_.fixed_size().value_or(1) && IsBlank(frame.body)) {
         TakeBlankLine(draft, frame.size);
       } else if (std::optional<BadRecord> bad = SetRow(frame.body, draft)) {

@@ -130,6 +130,37 @@ class LayoutFramer : public Framer {
   RecordShape shape_;
 };
 
+// UNFORMAT text whose layout ends with fields for the line end. They get what they expect, whatever the file
+// has.
+class PaddedLineFramer : public Framer {
+ public:
+  PaddedLineFramer(size_t line_bytes, size_t record_bytes)
+      : line_bytes_(line_bytes), ending_(record_bytes - line_bytes == 1 ? "\n" : "\r\n") {}
+
+  Frame Next(std::string_view text, bool at_end) override {
+    const size_t feed = text.find('\n');
+    if (feed == std::string_view::npos && !at_end) return {};
+    std::string_view line = text.substr(0, feed);
+    const size_t size = std::min(line.size() + 1, text.size());
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    if (line.empty()) return {size, line};
+    if (line.size() != line_bytes_) {
+      throw Unframable(
+          fmt::format("the line has {} bytes where the layout and the first line have {}; widths count "
+                      "bytes, not characters",
+                      line.size(), line_bytes_));
+    }
+    if (size == line_bytes_ + ending_.size()) return {size, text.substr(0, size)};
+    padded_.assign(line).append(ending_);
+    return {size, padded_, true};
+  }
+
+ private:
+  size_t line_bytes_;
+  std::string_view ending_;
+  std::string padded_;
+};
+
 // CONTINUEIF.
 class JoiningFramer : public Framer {
  public:
@@ -144,7 +175,7 @@ class JoiningFramer : public Framer {
       size += part.size;
       const std::string_view rest = part.body.substr(std::min(offset_, part.body.size()));
       joined_.append(part.body.substr(0, offset_)).append(rest.substr(std::min(flag_.size(), rest.size())));
-      if (!rest.starts_with(flag_)) return {size, joined_};
+      if (!rest.starts_with(flag_)) return {size, joined_, true};
     }
     if (!at_end) return {};
     throw Unframable("the file ends with a record that CONTINUEIF says goes on; it was probably cut off");
@@ -171,7 +202,8 @@ std::unique_ptr<Framer> MakePlainFramer(const InputSpec& spec, const FileTraits&
     case Boundary::kLayout:
       break;
   }
-  return std::make_unique<LayoutFramer>(spec, traits);
+  if (traits.line_bytes == 0) return std::make_unique<LayoutFramer>(spec, traits);
+  return std::make_unique<PaddedLineFramer>(traits.line_bytes, RecordShape(spec, traits.scale).Measure({}));
 }
 
 }  // namespace

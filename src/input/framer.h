@@ -22,8 +22,9 @@ class Unframable : public std::runtime_error {
 };
 
 struct Frame {
-  size_t size = 0;        // with its framing; 0 if the text holds no whole record
-  std::string_view body;  // in the text, or for joined records in the framer until its next call
+  size_t size = 0;  // with its framing; 0 if the text holds no whole record
+  std::string_view body;
+  bool rebuilt = false;  // the body is not in the text, and lasts only until the next call
 };
 
 // Finds where records end. A text starts at a record's first byte; `at_end` says that its file ends with it.

@@ -31,13 +31,14 @@ std::string FileTraits::ToContext() const {
       .Set("scale", scale)
       .Set("first_items", first_items)
       .Set("first_record", first_record)
+      .Set("line_bytes", line_bytes)
       .ToJson();
 }
 
 FileTraits FileTraits::FromContext(const std::string& context) {
   const Document stored = Document::FromJson(context);
-  return {stored.Text("charset"), stored.Text("newline"), stored.Number("scale"),
-          stored.Number("first_items"), stored.Number("first_record")};
+  return {stored.Text("charset"),       stored.Text("newline"),        stored.Number("scale"),
+          stored.Number("first_items"), stored.Number("first_record"), stored.Number("line_bytes")};
 }
 
 TextRules::TextRules(const InputSpec& spec, const FileTraits& traits)

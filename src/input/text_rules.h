@@ -19,6 +19,7 @@ struct FileTraits {
   size_t scale = 1;            // 2 when a byte-order mark says UTF-16, and the layout was not sized for that
   size_t first_items = 0;      // of the first VARTEXT record
   uint64_t first_record = 1;
+  size_t line_bytes = 0;  // of UNFORMAT records that are lines, without the fields that take the line end
 
   [[nodiscard]] std::string ToContext() const;
   static FileTraits FromContext(const std::string& context);

@@ -17,8 +17,6 @@ TABLE = "CREATE MULTISET TABLE t (n INTEGER, v BIGINT) NO PRIMARY INDEX;"
 TEXT = {"n": "VARCHAR(10)", "v": "VARCHAR(20)"}
 one_engine = pytest.mark.engines("duckdb")
 on_postgres = pytest.mark.engines("plain")
-MLOAD, FASTLOAD = (pytest.param(name, marks=one_engine) for name in ("mload", "fastload"))
-TPUMP = pytest.param("tpump", marks=on_postgres)
 
 
 @pytest.fixture(scope="module")
@@ -96,8 +94,9 @@ def crash_everywhere(work, command, job, expected, lines=()):
             return
 
 
+@one_engine
 @pytest.mark.slow
-@pytest.mark.parametrize("utility", [MLOAD, FASTLOAD, TPUMP])
+@pytest.mark.parametrize("utility", ["mload", "fastload", "tpump"])
 def test_crashes_with_an_inmod(work, lib, utility):
     inmod = f"{lib}/squares_inmod.so USING (1000)"
     job = script(utility, inmod=inmod, fields={"n": "INTEGER", "v": "BIGINT"}, interval=400)
@@ -120,8 +119,9 @@ def test_crashes_with_an_access_module(work, lib, utility):
     crash_everywhere(work, f"{utility} < job", job, squares(250), lines=squares(250))
 
 
+@one_engine
 @pytest.mark.slow
-@pytest.mark.parametrize("utility", [MLOAD, FASTLOAD, TPUMP])
+@pytest.mark.parametrize("utility", ["mload", "fastload", "tpump"])
 def test_crashes_with_a_named_pipe_whose_writer_starts_again(work, utility):
     os.mkfifo(work.folder / "pipe")
     job = script(utility, file="pipe", module="np_axsmod.so 'fallback_directory=. need_full_block=no'")
@@ -169,8 +169,9 @@ def test_a_named_pipe_that_sends_other_data_is_refused(work):
     assert work.rows("t") == sorted(squares(150, first=0))
 
 
+@on_postgres
 @pytest.mark.slow
-@pytest.mark.parametrize("utility", [MLOAD, TPUMP])
+@pytest.mark.parametrize("utility", ["mload", "tpump"])
 def test_crashes_with_kafka(work, kafka, utility):
     kafka.send(0, squares(120))
     kafka.send(1, ["\n".join(squares(n + 6, first=n)) for n in range(121, 250, 7)])

@@ -119,6 +119,20 @@ TEST(TextRecords, ReadAsPeopleSaveThem) {
   ExpectRecords(trial, "2024-02-29\n\n", {"2024-02-29", "NULL"});
 }
 
+TEST(UnformattedRecords, TakeAnyLineEndInTheFieldThatIsMeantForIt) {
+  Trial trial{.types = {"CHAR(2)", "CHAR(3)", "CHAR(1)"}, .format = {.framing = Framing::kUnformatted}};
+  ExpectRecords(trial, "NZ123\r\n\r\nAU456\nUS789", {"NZ|123|\n", "AU|456|\n", "US|789|\n"});
+  ExpectRecords(trial, "NZ123\nAU45\nUS7890\n", {"NZ|123|\n", "error"}, "record 2: the line has 4 bytes");
+  ExpectRecords(trial, "NZ123;AU456;", {"NZ|123|;", "AU|456|;"});
+  trial.types.back() = "CHAR(2)";
+  ExpectRecords(trial, "NZ123\nAU456\r\n", {"NZ|123|\r\n", "AU|456|\r\n"});
+  trial.types.pop_back();
+  const Reading shifted = ReadAll(trial.SpecOver({"NZ123\nAU456\n"}));
+  EXPECT_EQ(shifted.records, Lines{"error"});
+  EXPECT_NE(shifted.messages.find("the lines have 5 bytes and a line end, but the layout takes 5"),
+            std::string::npos);
+}
+
 TEST(Layouts, PlaceAndJoinFields) {
   Trial trial{.format = {.framing = Framing::kText}};
   trial.layout.fields = {Declared("whole", "CHAR(4)", 2), Declared("head", "CHAR(2)", 1),
