@@ -99,7 +99,8 @@ void TableStorage::AddIndex(const Table& table, const Metadata::Index& index) co
   for (const std::string& key : index.columns) {
     const size_t position = RequireColumn(table, key);
     const Column& column = table.columns[position];
-    keys.push_back('(' + KeyExpression(dialect, column, QuoteName(column.name)) + ')');
+    const std::string expression = KeyExpression(dialect, column, QuoteName(column.name));
+    keys.push_back(IsItsOwnKey(dialect, column) ? expression : '(' + expression + ')');
     has_distribution_column |= position == table.distribution_column && IsItsOwnKey(dialect, column);
   }
   // Where the engine cannot enforce the key, Longshore does, and the index only finds rows.
