@@ -58,6 +58,24 @@ void RequireEmptyTarget(engine::Session& session, const Table& target) {
       kTableNotEmpty);
 }
 
+// Unlike SQL, FastLoad does not carry a CHAR field's padding into a VARCHAR column.
+plan::RowPlan BindBulkInsert(const sql::Statement& insert, const Table& target, input::InputSpec input,
+                             const ValueRules& rules) {
+  plan::RowPlan plan = plan::BindRowPlan(insert, target, input, rules);
+  bool unpadded = false;
+  for (size_t column = 0; column < target.columns.size(); ++column) {
+    const plan::Operand& operand = plan.row.operands[column];
+    if (target.columns[column].type.kind != TypeKind::kVarChar || !operand.chain || operand.fields.empty())
+      continue;
+    Type& type = input.fields[operand.fields.front()].type;
+    if (type.kind != TypeKind::kChar) continue;
+    type.kind = TypeKind::kVarChar;
+    unpadded = true;
+  }
+  if (unpadded) plan = plan::BindRowPlan(insert, target, input, rules);
+  return plan;
+}
+
 }  // namespace
 
 BulkTask::BulkTask(TaskContext& context, const script::BeginLoading& begin) : begin_(begin) {
@@ -152,7 +170,7 @@ void BulkTask::Insert(const sql::Statement& statement, input::InputSpec input,
                       const script::TaskOptions& options) {
   BulkLoad& load = *load_;
   std::vector<BulkFile>& files = load.state.files;
-  const plan::RowPlan plan = plan::BindRowPlan(statement, load.target, input, load.context.rules());
+  const plan::RowPlan plan = BindBulkInsert(statement, load.target, input, load.context.rules());
   if (load.state.HoldsInput() && plan.row.defaulted != load.state.defaulted) {
     throw UserError("every INSERT of one load must leave the same columns to the database's defaults");
   }
