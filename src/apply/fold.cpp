@@ -34,7 +34,8 @@ ActionCounts& ActionCounts::operator+=(const ActionCounts& other) {
   return *this;
 }
 
-Fold::Fold(const plan::TaskPlan& plan, std::span<const Change* const> changes, Database& database, size_t bytes_max)
+Fold::Fold(const plan::TaskPlan& plan, std::span<const Change* const> changes, Database& database,
+           size_t bytes_max)
     : plan_(plan),
       changes_(changes),
       bytes_max_(changes.size() > 1 ? bytes_max : SIZE_MAX / 4),
@@ -50,7 +51,8 @@ Fold::Fold(const plan::TaskPlan& plan, std::span<const Change* const> changes, D
 
 void Fold::FindFirstBuckets() {
   std::vector<FirstKey> keys;
-  for (const plan::Action& action : plan_.actions) keys.push_back(FirstKeyOf(action, plan_.tables[action.table]));
+  for (const plan::Action& action : plan_.actions)
+    keys.push_back(FirstKeyOf(action, plan_.tables[action.table]));
   for (const Change* change : changes_) ++changes_by_table_[plan_.actions[change->action].table];
   for (size_t table = 0; table < plan_.tables.size(); ++table) {
     if (!plan_.tables[table].indexes.empty()) rules_.table(table).keys(0).Reserve(changes_by_table_[table]);
@@ -74,9 +76,11 @@ void Fold::FindFirstBuckets() {
       const FirstKey& key = keys[change.action];
       const auto is_null = [&](size_t operand) { return change.operands[operand].is_null(); };
       // NULL equals nothing in a WHERE.
-      if (key.operands != nullptr && !(action.match && std::any_of(key.operands->begin(), key.operands->end(), is_null))) {
+      if (key.operands != nullptr &&
+          !(action.match && std::any_of(key.operands->begin(), key.operands->end(), is_null))) {
         TableState& table = rules_.table(action.table);
-        first_buckets_[group + offset] = table.BucketOf(key.index, change.operands, *key.operands, hashes[offset]);
+        first_buckets_[group + offset] =
+            table.BucketOf(key.index, change.operands, *key.operands, hashes[offset]);
         if (action.match) table.Want(key.index, first_buckets_[group + offset]);
       }
       if (action.inserts && action.defaulted.empty()) WantForInsert(change, first_buckets_[group + offset]);
@@ -121,7 +125,8 @@ size_t Fold::BytesUsed() {
 void Fold::RunPass() {
   constexpr uint64_t kRowsBetweenMemoryChecks = 16384;
   outcome_ = {.counts = std::vector<ActionCounts>(plan_.actions.size())};
-  for (size_t table = 0; table < plan_.tables.size(); ++table) rules_.table(table).Reset(changes_by_table_[table]);
+  for (size_t table = 0; table < plan_.tables.size(); ++table)
+    rules_.table(table).Reset(changes_by_table_[table]);
   const size_t bytes_max = (2 * BytesUsed()) + bytes_max_;
   uint64_t rows_touched = 0;
   for (size_t position = 0; position < changes_.size(); ++position) {
@@ -142,7 +147,9 @@ void Fold::Run(const Change& change, uint32_t first_bucket) {
     const bool is_delete = action.match->is_delete;
     Refusal refusal = FindMatches(change, first_bucket);
     if (!refusal && !matches_.empty()) refusal = is_delete ? Delete(action) : Update(change);
-    if (refusal) return Fail(change, false, refusal, refusal.fault.code != kUpdateMakesDuplicate || marks.duplicate_update);
+    if (refusal)
+      return Fail(change, false, refusal,
+                  refusal.fault.code != kUpdateMakesDuplicate || marks.duplicate_update);
     if (!matches_.empty()) {
       counts.matched_rows += matches_.size();
       ++counts.succeeded;
@@ -151,13 +158,17 @@ void Fold::Run(const Change& change, uint32_t first_bucket) {
       }
       return;
     }
-    if (is_delete) return Fail(change, false, {{kMissingDelete, "the DELETE found no row"}}, marks.missing_delete);
-    if (!action.inserts) return Fail(change, false, {{kMissingUpdate, "the UPDATE found no row"}}, marks.missing_update);
-    if (marks.missing_update) Mark(change, false, {{kUpsertMiss, "the UPDATE found no row, so the INSERT was tried"}});
+    if (is_delete)
+      return Fail(change, false, {{kMissingDelete, "the DELETE found no row"}}, marks.missing_delete);
+    if (!action.inserts)
+      return Fail(change, false, {{kMissingUpdate, "the UPDATE found no row"}}, marks.missing_update);
+    if (marks.missing_update)
+      Mark(change, false, {{kUpsertMiss, "the UPDATE found no row, so the INSERT was tried"}});
   }
   if (const Refusal refusal = Insert(change, first_bucket)) {
     // IGNORE does not cover a clash on a unique index, even with an equal row.
-    const bool may_ignore = refusal.fault.code == kDuplicateRow && !plan_.tables[action.table].table.unique_primary_index;
+    const bool may_ignore =
+        refusal.fault.code == kDuplicateRow && !plan_.tables[action.table].table.unique_primary_index;
     return Fail(change, true, refusal, !may_ignore || marks.duplicate_insert);
   }
   ++counts.inserted_rows;
@@ -196,7 +207,7 @@ Refusal Fold::Insert(const Change& change, uint32_t first_bucket) {
   if (const Refusal refusal = rules_.TestRow(action, row)) return refusal;
   PrepareBuckets(action, first_bucket);
   rules_.Locate(action.table, row, buckets_);
-  if (const Refusal refusal = rules_.TestUnique(action.table, row, buckets_)) return refusal;
+  if (const Refusal refusal = rules_.TestUnique(action, row, buckets_)) return refusal;
   // Added first, since a row may be its own parent.
   const uint32_t added = table.AddRow(row, buckets_);
   const Refusal refusal = rules_.TestParents(action.table, row, nullptr);
@@ -225,7 +236,8 @@ Refusal Fold::Update(const Change& change) {
   const bool has_links = !plan.parents.empty() || !plan.children.empty();
   if (match.replaces_row && !match.may_move && !has_links) {
     const Refusal refusal = rules_.TestRow(action, change.operands);
-    for (size_t index = 0; !refusal && index < matches_.size(); ++index) table.Overwrite(matches_[index], change.operands, true);
+    for (size_t index = 0; !refusal && index < matches_.size(); ++index)
+      table.Overwrite(matches_[index], change.operands, true);
     return refusal;
   }
   const size_t width = plan.table.columns.size();
@@ -235,11 +247,13 @@ Refusal Fold::Update(const Change& change) {
     Value* updated = &updated_rows_[index * width];
     if (const Refusal refusal = ComputeUpdate(change, matches_[index], updated)) return refusal;
     for (size_t key = 0; match.may_move && !moves && key < plan.indexes.size(); ++key) {
-      moves = !rules_.SameValues(action.table, plan.indexes[key].columns, updated, table.ValuesOf(matches_[index]));
+      moves = !rules_.SameValues(action.table, plan.indexes[key].columns, updated,
+                                 table.ValuesOf(matches_[index]));
     }
   }
   if (moves) return MoveRows(action);
-  for (size_t index = 0; index < matches_.size(); ++index) table.Overwrite(matches_[index], &updated_rows_[index * width], false);
+  for (size_t index = 0; index < matches_.size(); ++index)
+    table.Overwrite(matches_[index], &updated_rows_[index * width], false);
   return {};
 }
 
@@ -259,7 +273,8 @@ Refusal Fold::ComputeUpdate(const Change& change, uint32_t row, Value* updated) 
     if (const Fault fault = assignment.value->Evaluate({change.operands, old_row}, table.arena(), value)) {
       return {fault, column.name};
     }
-    if (column.not_null && value.is_null()) return {{code::kNullInNotNull, "would be NULL, but is NOT NULL"}, column.name};
+    if (column.not_null && value.is_null())
+      return {{code::kNullInNotNull, "would be NULL, but is NOT NULL"}, column.name};
   }
   return rules_.TestRow(action, updated);
 }
@@ -275,7 +290,7 @@ Refusal Fold::MoveRows(const plan::Action& action) {
     const Value* updated = &updated_rows_[index * width];
     PrepareBuckets(action, kNoBucket);
     rules_.Locate(action.table, updated, buckets_);
-    refusal = rules_.TestUnique(action.table, updated, buckets_);
+    refusal = rules_.TestUnique(action, updated, buckets_);
     if (!refusal) added.push_back(table.AddRow(table.Keep(updated), buckets_, matches_[index]));
   }
   for (size_t index = 0; !refusal && index < matches_.size(); ++index) {
@@ -286,7 +301,6 @@ Refusal Fold::MoveRows(const plan::Action& action) {
   for (const uint32_t row : added) table.SetLife(row, refusal ? Life::kDead : Life::kLive);
   for (const uint32_t row : matches_) table.SetLife(row, refusal ? Life::kLive : Life::kDead);
   if (refusal.fault.code != kDuplicateRow) return refusal;
-  if (table.plan().table.unique_primary_index) return {{kPrimaryKeyClash, "the UPDATE repeats the unique primary index of another row"}};
   return {{kUpdateMakesDuplicate, "the UPDATE would make two rows equal"}};
 }
 

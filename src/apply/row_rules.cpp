@@ -42,24 +42,30 @@ void RowRules::Locate(size_t position, const Value* row, std::span<uint32_t> buc
   for (size_t index = 0; index < buckets.size(); ++index) {
     const plan::Index& plan = state.plan().indexes[index];
     if (buckets[index] == TableState::kNone) buckets[index] = state.BucketOf(index, row, plan.columns);
-    if (plan.guards_new_rows && (plan.nulls_equal || !AnyNull(row, plan.columns))) state.Want(index, buckets[index]);
+    if (plan.guards_new_rows && (plan.nulls_equal || !AnyNull(row, plan.columns)))
+      state.Want(index, buckets[index]);
   }
 }
 
-Refusal RowRules::TestUnique(size_t position, const Value* row, std::span<const uint32_t> buckets) {
+Refusal RowRules::TestUnique(const plan::Action& action, const Value* row,
+                             std::span<const uint32_t> buckets) {
+  const size_t position = action.table;
+  // Only for a plain INSERT are all columns fetched.
+  const bool holder_is_whole = !action.match;
   TableState& state = tables_[position];
   const plan::TablePlan& table = state.plan();
   Refusal refusal;
   for (size_t index = 0; index < buckets.size(); ++index) {
     const plan::Index& plan = table.indexes[index];
-    if (plan.uniqueness == plan::Uniqueness::kNone || (!plan.nulls_equal && AnyNull(row, plan.columns))) continue;
+    if (plan.uniqueness == plan::Uniqueness::kNone || (!plan.nulls_equal && AnyNull(row, plan.columns)))
+      continue;
     const uint32_t holder = state.FirstRow(index, buckets[index]);
     if (holder == TableState::kNone) continue;
     if (plan.uniqueness == plan::Uniqueness::kWholeRow) return {kEqualsAnotherRow};
     const std::string& column = table.table.columns[plan.columns.front()].name;
     if (plan.uniqueness == plan::Uniqueness::kPrimary) {
-      const bool is_whole = table.fetched.size() >= table.stored.size();
-      if (is_whole && SameValues(position, table.stored, row, state.ValuesOf(holder))) return {kEqualsAnotherRow};
+      if (holder_is_whole && SameValues(position, table.stored, row, state.ValuesOf(holder)))
+        return {kEqualsAnotherRow};
       return {{kPrimaryKeyClash, "repeats the unique primary index of another row"}, column};
     }
     if (!refusal) refusal = {{kSecondaryKeyClash, "repeats a unique secondary index of another row"}, column};
@@ -76,7 +82,8 @@ std::optional<bool> RowRules::HasLinkedRow(size_t position, const plan::Link& li
     if (link.key[part].Evaluate({.row = row}, tables_[position].arena(), key_[part])) return false;
   }
   TableState& other = tables_[link.table];
-  const uint32_t bucket = other.BucketOf(link.index, key_.data(), std::span(key_positions_).first(key_.size()));
+  const uint32_t bucket =
+      other.BucketOf(link.index, key_.data(), std::span(key_positions_).first(key_.size()));
   other.Want(link.index, bucket);
   return other.FirstRow(link.index, bucket) != TableState::kNone;
 }
@@ -88,7 +95,8 @@ Refusal RowRules::TestParents(size_t position, const Value* row, const Value* ol
   for (const plan::Link& link : table.parents) {
     if (old_row != nullptr && SameValues(position, link.columns, row, old_row)) continue;
     if (!HasLinkedRow(position, link, row).value_or(true) && !refusal) {
-      refusal = {{code::kForeignKey, "has no parent row (foreign key)"}, table.table.columns[link.columns.front()].name};
+      refusal = {{code::kForeignKey, "has no parent row (foreign key)"},
+                 table.table.columns[link.columns.front()].name};
     }
   }
   return refusal;

@@ -34,7 +34,7 @@ class RowRules {
   void Locate(size_t position, const Value* row, std::span<uint32_t> buckets);
 
   // Unique indexes, and a SET table's rows.
-  Refusal TestUnique(size_t position, const Value* row, std::span<const uint32_t> buckets);
+  Refusal TestUnique(const plan::Action& action, const Value* row, std::span<const uint32_t> buckets);
 
   // That `row` has its parents. With `old_row`, only where the reference changes.
   Refusal TestParents(size_t position, const Value* row, const Value* old_row);
@@ -42,7 +42,8 @@ class RowRules {
   // That no child depends on `old_row`, which is gone or is now `row`.
   Refusal TestChildren(size_t position, const Value* old_row, const Value* row);
 
-  [[nodiscard]] bool SameValues(size_t position, const ColumnList& columns, const Value* a, const Value* b) const;
+  [[nodiscard]] bool SameValues(size_t position, const ColumnList& columns, const Value* a,
+                                const Value* b) const;
 
  private:
   // Empty if the reference is NULL.

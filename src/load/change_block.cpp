@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "load/record_faults.h"
 #include "value/render.h"
+#include "value/utf8.h"
 
 namespace longshore::load {
 namespace {
@@ -199,11 +200,16 @@ Reject RejectFor(const apply::Failure& failure, const plan::TaskPlan& plan) {
 
 const Value* IntendedRow(const apply::Failure& failure, const plan::TaskPlan& plan, Arena& arena) {
   if (failure.code == apply::kUpsertMiss) return nullptr;
-  const size_t width = plan.tables[plan.actions[failure.change->action].table].table.columns.size();
-  const std::span<Value> row = arena.AllocateValues(width);
-  for (size_t column = 0; column < width; ++column) {
+  const std::vector<Column>& columns = plan.tables[plan.actions[failure.change->action].table].table.columns;
+  const std::span<Value> row = arena.AllocateValues(columns.size());
+  for (size_t column = 0; column < columns.size(); ++column) {
     const std::optional<size_t> operand = OperandFor(failure, plan, column);
     row[column] = operand ? failure.change->operands[*operand] : Value::Null();
+    // A WHERE may compare text that its column cannot hold.
+    const Type& type = columns[column].type;
+    if (type.IsCharacter() && type.length > 0 && !row[column].is_null()) {
+      row[column] = Value::Text(FirstCharacters(row[column].text(), type.length));
+    }
   }
   return row.data();
 }

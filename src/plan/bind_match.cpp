@@ -48,13 +48,17 @@ class MatchBinder {
     if (where) CollectConjuncts(*where, conjuncts);
     std::map<size_t, Equality> equalities;
     for (const sql::Expression* conjunct : conjuncts) NoteEquality(*conjunct, equalities);
-    bound_.key_columns = ChooseKey(equalities, place, needs_key);
+    const std::optional<ColumnList> declared = DeclaredKey(equalities);
+    bound_.key_columns = declared ? *declared : AnyKey(equalities, place, needs_key);
     for (const size_t position : bound_.key_columns) {
       const Equality& equality = equalities.at(position);
       Column column = target_.table.columns[position];
       // An upsert must find the row that it would insert; otherwise 'a' does not equal a stored 'A'.
       column.uppercase = column.uppercase && (is_upsert_ || !column.type.case_specific);
-      bound_.match.key.push_back(AddOperand(BindColumnValue(*equality.value, column, scope_, rules_), position, false));
+      // Text too long for a key is a bad record. Elsewhere it only equals no row.
+      if (!declared && !is_upsert_ && column.type.IsCharacter()) column.type.length = 0;
+      bound_.match.key.push_back(
+          AddOperand(BindColumnValue(*equality.value, column, scope_, rules_), position, false));
       if (is_upsert_ || AssignmentKeepsEquality(equality.value_type, column.type)) {
         std::erase(conjuncts, equality.conjunct);
       }
@@ -71,9 +75,11 @@ class MatchBinder {
     const Column& column = target_.table.columns[position];
     std::vector<Assignment>& assignments = bound_.match.assignments;
     if (column.generated || column.identity == Identity::kAlways) {
-      throw sql::ErrorAt(place, fmt::format("the database generates {}, so an UPDATE cannot set it", column.name));
+      throw sql::ErrorAt(place,
+                         fmt::format("the database generates {}, so an UPDATE cannot set it", column.name));
     }
-    if (std::any_of(assignments.begin(), assignments.end(), [&](const auto& a) { return a.column == position; })) {
+    if (std::any_of(assignments.begin(), assignments.end(),
+                    [&](const auto& a) { return a.column == position; })) {
       throw sql::ErrorAt(place, fmt::format("the UPDATE sets {} twice", column.name));
     }
     const eval::Expression value = BindColumnValue(assignment.value, column, scope_, rules_);
@@ -99,32 +105,39 @@ class MatchBinder {
       const size_t column = RequireColumn(target_, name.text, name.place);
       const eval::Expression bound = eval::Expression::Bind(value, scope_, rules_);
       // A number equals several texts: 7, 07 and 7.0.
-      const bool text_as_number = target_.table.columns[column].type.IsCharacter() && !bound.type().IsCharacter();
+      const bool text_as_number =
+          target_.table.columns[column].type.IsCharacter() && !bound.type().IsCharacter();
       if (bound.Reads(eval::Source::kRow).empty() && (is_upsert_ || !text_as_number)) {
         equalities.insert({column, {&conjunct, &value, bound.type()}});
       }
     }
   }
 
-  [[nodiscard]] ColumnList ChooseKey(const std::map<size_t, Equality>& equalities, const sql::Place& place,
-                                     bool needs_key) const {
+  [[nodiscard]] std::optional<ColumnList> DeclaredKey(const std::map<size_t, Equality>& equalities) const {
     const Table& table = target_.table;
     const auto is_given = [&](const ColumnList& key) {
-      return !key.empty() && std::all_of(key.begin(), key.end(), [&](size_t c) { return equalities.contains(c); });
+      return !key.empty() &&
+             std::all_of(key.begin(), key.end(), [&](size_t c) { return equalities.contains(c); });
     };
     if (table.unique_primary_index && is_given(table.primary_index)) return table.primary_index;
     for (const UniqueKey& key : table.unique_keys) {
       if (is_given(key.columns)) return key.columns;
     }
-    if (is_given(table.primary_index)) return table.primary_index;
+    return is_given(table.primary_index) ? std::optional(table.primary_index) : std::nullopt;
+  }
+
+  [[nodiscard]] ColumnList AnyKey(const std::map<size_t, Equality>& equalities, const sql::Place& place,
+                                  bool needs_key) const {
+    const Table& table = target_.table;
     if (needs_key && (equalities.empty() || (table.has_metadata && !table.primary_index.empty()))) {
       std::string example;
       for (const size_t column : table.primary_index.empty() ? ColumnList{0} : table.primary_index) {
         example += fmt::format("{}{} = :field", example.empty() ? "" : " AND ", table.columns[column].name);
       }
-      throw sql::ErrorAt(place, fmt::format("the WHERE must give the primary index of {} by equality, in its own "
-                                            "types and outside any OR: {}",
-                                            table.name.ToString(), example));
+      throw sql::ErrorAt(place,
+                         fmt::format("the WHERE must give the primary index of {} by equality, in its own "
+                                     "types and outside any OR: {}",
+                                     table.name.ToString(), example));
     }
     ColumnList key;
     for (const auto& [column, equality] : equalities) key.push_back(column);
@@ -145,7 +158,8 @@ class MatchBinder {
   }
 
   eval::Expression Hoist(const eval::Expression& expression, std::optional<size_t> column) {
-    return expression.HoistRecordParts([&](const eval::Expression& part) { return AddOperand(part, column, false); });
+    return expression.HoistRecordParts(
+        [&](const eval::Expression& part) { return AddOperand(part, column, false); });
   }
 
   const Target& target_;

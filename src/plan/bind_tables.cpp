@@ -28,7 +28,9 @@ struct Usage {
   std::vector<ColumnSet> updates;
 
   [[nodiscard]] bool Writes(const ColumnList& columns) const { return inserts || Overlaps(updated, columns); }
-  [[nodiscard]] bool Removes(const ColumnList& columns) const { return deletes || Overlaps(updated, columns); }
+  [[nodiscard]] bool Removes(const ColumnList& columns) const {
+    return deletes || Overlaps(updated, columns);
+  }
 
   void Reads(const eval::Expression& expression) {
     for (const size_t column : expression.Reads(eval::Source::kRow)) read.insert(column);
@@ -60,10 +62,11 @@ Usage UsageOf(const TaskPlan& plan, size_t table) {
 }
 
 bool HasGenerated(const Table& table, const ColumnList& columns) {
-  return std::any_of(columns.begin(), columns.end(), [&](size_t column) { return table.columns[column].generated; });
+  return std::any_of(columns.begin(), columns.end(),
+                     [&](size_t column) { return table.columns[column].generated; });
 }
 
-void AddUniqueness(TablePlan& plan, const Usage& usage) {
+void AddUniqueness(TablePlan& plan, const Usage& usage, bool is_stream) {
   const Table& table = plan.table;
   const auto add = [&](const ColumnList& columns, Uniqueness uniqueness, bool nulls_equal) {
     // Only the engine knows a generated value, and it refuses the row.
@@ -75,7 +78,8 @@ void AddUniqueness(TablePlan& plan, const Usage& usage) {
   if (table.unique_primary_index) add(table.primary_index, Uniqueness::kPrimary, true);
   for (const UniqueKey& key : table.unique_keys) {
     add(key.columns, Uniqueness::kSecondary, key.nulls_equal);
-    rows_differ = rows_differ || key.nulls_equal;
+    // TPump blames any unique index for an equal row; the others call it a duplicate row.
+    rows_differ = rows_differ || (is_stream && key.nulls_equal);
   }
   if (table.is_set && !rows_differ && usage.Writes(plan.stored)) {
     plan.indexes[AddIndex(plan, table.primary_index)].guards_new_rows = true;
@@ -102,13 +106,16 @@ Link MakeLink(TaskPlan& plan, size_t from, const Reference& reference, const Sch
   for (const std::string& name : reference.other_columns) {
     const std::optional<size_t> column = other.table.FindColumn(name);
     if (!column) {
-      throw SevereError(fmt::format("A foreign key needs the column {} of '{}'.", name, reference.other.ToString()), 5628);
+      throw SevereError(
+          fmt::format("A foreign key needs the column {} of '{}'.", name, reference.other.ToString()), 5628);
     }
     other_columns.push_back(*column);
   }
   link.index = AddIndex(other, other_columns);
   for (const size_t wanted : other.indexes[link.index].columns) {
-    const size_t own = reference.columns[std::find(other_columns.begin(), other_columns.end(), wanted) - other_columns.begin()];
+    const size_t own =
+        reference
+            .columns[std::find(other_columns.begin(), other_columns.end(), wanted) - other_columns.begin()];
     const Type& type = plan.tables[from].table.columns[own].type;
     const Type& other_type = other.table.columns[wanted].type;
     const auto value = eval::Expression::Read({eval::Source::kRow, own, type});
@@ -117,7 +124,8 @@ Link MakeLink(TaskPlan& plan, size_t from, const Reference& reference, const Sch
   return link;
 }
 
-void AddLinks(TaskPlan& plan, size_t position, const Usage& usage, const Schema& schema, const ValueRules& rules) {
+void AddLinks(TaskPlan& plan, size_t position, const Usage& usage, const Schema& schema,
+              const ValueRules& rules) {
   const Table table = plan.tables[position].table;  // adding tables moves the plan's
   for (const Reference& parent : table.parents) {
     if (!usage.Writes(parent.columns) || HasGenerated(table, parent.columns)) continue;
@@ -169,7 +177,8 @@ void FinishMatch(const Action& action, Match& match, const TablePlan& table) {
   const ColumnList& key = table.indexes[match.index].columns;
   for (size_t part = 0; part < key.size(); ++part) {
     const size_t column = key[part];
-    if (match.key[part] == column && HasOneSpelling(table.table.columns[column].type) && !assigned.contains(column)) {
+    if (match.key[part] == column && HasOneSpelling(table.table.columns[column].type) &&
+        !assigned.contains(column)) {
       given.insert(column);
     }
   }
@@ -227,14 +236,14 @@ size_t AddIndex(TablePlan& table, const ColumnList& columns) {
   return table.indexes.size() - 1;
 }
 
-void FinishTables(TaskPlan& plan, const Schema& schema, const ValueRules& rules) {
+void FinishTables(TaskPlan& plan, const Schema& schema, const ValueRules& rules, bool is_stream) {
   const size_t targets = plan.tables.size();
   for (size_t position = 0; position < targets; ++position) {
     TablePlan& table = plan.tables[position];
     const Usage usage = UsageOf(plan, position);
     table.is_target = true;
     table.checks = BindChecks(table.table, rules);
-    AddUniqueness(table, usage);
+    AddUniqueness(table, usage, is_stream);
     AddLinks(plan, position, usage, schema, rules);
   }
   std::set<size_t> seen;
@@ -243,10 +252,12 @@ void FinishTables(TaskPlan& plan, const Schema& schema, const ValueRules& rules)
     const Usage usage = UsageOf(plan, position);
     ChooseColumns(table, usage, schema);
     table.only_guards_set = !table.changes_rows && usage.defaulted.empty() && table.table.children.empty() &&
-                            table.indexes.size() == 2 && table.indexes[1].uniqueness == Uniqueness::kWholeRow &&
+                            table.indexes.size() == 2 &&
+                            table.indexes[1].uniqueness == Uniqueness::kWholeRow &&
                             table.indexes[0].uniqueness == Uniqueness::kNone;
     // The fold cannot compute a generated column, so a statement that reads one must get it from the engine.
-    if (table.is_target && (table.table.has_triggers || (table.changes_rows && HasGenerated(table.table, table.fetched)))) {
+    if (table.is_target &&
+        (table.table.has_triggers || (table.changes_rows && HasGenerated(table.table, table.fetched)))) {
       plan.one_at_a_time = true;
     }
     VisitParentsFirst(plan, position, seen);

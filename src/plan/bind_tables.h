@@ -11,7 +11,8 @@ size_t AddTable(TaskPlan& plan, const Table& table);
 // The position of an index on exactly these columns, in any order; likewise added.
 size_t AddIndex(TablePlan& table, const ColumnList& columns);
 
-// Once all actions are there: adds the tables' constraints, and decides what is fetched and how it is written.
-void FinishTables(TaskPlan& plan, const Schema& schema, const ValueRules& rules);
+// Once all actions are there: adds the tables' constraints, and decides what is fetched and how it is
+// written.
+void FinishTables(TaskPlan& plan, const Schema& schema, const ValueRules& rules, bool is_stream);
 
 }  // namespace longshore::plan

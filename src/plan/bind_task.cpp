@@ -44,7 +44,7 @@ class TaskBinder {
         bound.applies.push_back(BindApply(apply, labels[apply.label], inputs[import], numbers));
       }
     }
-    FinishTables(plan_, schema_, rules_);
+    FinishTables(plan_, schema_, rules_, is_stream_);
     return std::move(plan_);
   }
 
@@ -53,9 +53,10 @@ class TaskBinder {
                       Action numbers) {
     ApplyPlan bound;
     if (apply.where) {
-      const eval::Scope scope{.parameter = [&](std::string_view name) { return input.Find(name); },
-                              .name = [&](std::string_view, std::string_view name) { return input.Find(name); },
-                              .case_specific = true};
+      const eval::Scope scope{
+          .parameter = [&](std::string_view name) { return input.Find(name); },
+          .name = [&](std::string_view, std::string_view name) { return input.Find(name); },
+          .case_specific = true};
       bound.condition.emplace_back(eval::Expression::Bind(*apply.where, scope, rules_), "APPLY WHERE", false);
     }
     for (size_t index = 0; index < label.statements.size(); ++index) {
@@ -79,7 +80,8 @@ class TaskBinder {
   }
 
   // `statements` is one statement, or an upsert's two.
-  Action BindAction(const std::vector<sql::Statement>& statements, const input::InputSpec& input, Action action) {
+  Action BindAction(const std::vector<sql::Statement>& statements, const input::InputSpec& input,
+                    Action action) {
     action.target = TargetOf(statements.front());
     if (TargetOf(statements.back()) != action.target) {
       throw sql::ErrorAt(statements.back().place, "an upsert's UPDATE and INSERT must name the same table");
@@ -117,8 +119,9 @@ class TaskBinder {
     if (is_stream_) return AddTarget(name, statement.place);
     std::string listed;
     for (const TableName& target : names_) listed += (listed.empty() ? "" : ", ") + target.ToString();
-    throw sql::ErrorAt(statement.place, fmt::format("{} is not among the TABLES of .BEGIN MLOAD, which are {}",
-                                                    schema_.resolve(name).ToString(), listed));
+    throw sql::ErrorAt(statement.place,
+                       fmt::format("{} is not among the TABLES of .BEGIN MLOAD, which are {}",
+                                   schema_.resolve(name).ToString(), listed));
   }
 
   const Schema& schema_;
@@ -131,15 +134,15 @@ class TaskBinder {
 
 }  // namespace
 
-TaskPlan BindTask(const script::ImportTask& task, std::span<const input::InputSpec> inputs, const Schema& schema,
-                  const ValueRules& rules) {
+TaskPlan BindTask(const script::ImportTask& task, std::span<const input::InputSpec> inputs,
+                  const Schema& schema, const ValueRules& rules) {
   TaskBinder binder(schema, rules, false);
   for (const script::Target& target : task.targets) binder.AddTarget(target.table, target.place);
   return binder.Bind(task.labels, task.imports, inputs);
 }
 
-TaskPlan BindTask(const script::StreamTask& task, std::span<const input::InputSpec> inputs, const Schema& schema,
-                  const ValueRules& rules) {
+TaskPlan BindTask(const script::StreamTask& task, std::span<const input::InputSpec> inputs,
+                  const Schema& schema, const ValueRules& rules) {
   return TaskBinder(schema, rules, true).Bind(task.labels, task.imports, inputs);
 }
 
@@ -149,9 +152,10 @@ TaskPlan BindRowInserts(const Table& table, const Schema& schema, const ValueRul
   Action& action = plan.actions.emplace_back(Action{.inserts = true});
   for (size_t index = 0; index < table.columns.size(); ++index) {
     const Column& column = table.columns[index];
-    action.operands.emplace_back(eval::Expression::Read({eval::Source::kRecord, index, column.type}), column.name, false);
+    action.operands.emplace_back(eval::Expression::Read({eval::Source::kRecord, index, column.type}),
+                                 column.name, false);
   }
-  FinishTables(plan, schema, rules);
+  FinishTables(plan, schema, rules, /*is_stream=*/false);
   return plan;
 }
 
