@@ -108,7 +108,6 @@ class Job {
   [[nodiscard]] Document Stamped(Document outcome) const;
 
   // Around a step that may write the job's own input or run files: before with no plan, after with one.
-  // Within a transaction.
   void Replan(const std::optional<JobPlan>& plan);
 
   // At the script's end: as Replay, if an earlier run went further.

@@ -8,6 +8,7 @@
 #include "load/bulk_task.h"
 #include "load/script_pass.h"
 #include "load/step_facts.h"
+#include "load/step_meaning.h"
 
 namespace longshore::load {
 
@@ -27,7 +28,7 @@ std::chrono::seconds ScriptPass::ClaimWait(const script::Step& step) const {
 }
 
 TaskPlan ScriptPass::PlanOfStep(StepKind kind, const std::string& subject) {
-  TaskPlan plan{.key = {kind, step_->canonical, support_.context(), subject},
+  TaskPlan plan{.key = {kind, step_->canonical, support_.context(), subject, SettledMeaning(*step_)},
                 .ordinal = ordinal_,
                 .files = FilesOf(*step_, site_.settings)};
   if (kind == StepKind::kEndLoading) plan.key.context.clear();  // any script may finish a load

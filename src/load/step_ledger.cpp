@@ -78,6 +78,11 @@ const Document* StepLedger::Replay(const StepKey& step, bool may_omit) {
   if (open_) {
     const bool same_kind = KindOfRecord(*open_) == step.kind || (may_omit && MayBeOmitted(*open_, step));
     if (!same_kind || open_->Text("subject") != step.subject) throw StepDiffers("began", *open_, step);
+    if (KindOfRecord(*open_) == step.kind && open_->Text("meaning") != step.meaning) {
+      throw ScriptChanged{
+          "the unfinished task no longer reads or applies its records as it did (its imports, "
+          "layouts or statements differ)"};
+    }
   }
   return nullptr;
 }
@@ -101,7 +106,7 @@ RestartLog::Entry StepLedger::Finished(const StepKey& step, Document outcome) co
 }
 
 RestartLog::Entry StepLedger::Opened(const StepKey& step, const std::string& writer, Document outcome) const {
-  outcome.Set("run", run_).Set("step", finished_.size());
+  outcome.Set("run", run_).Set("step", finished_.size()).Set("meaning", step.meaning);
   return {fmt::format("{}{}", log_key::kOpen, writer), StepRecord(step, std::move(outcome))};
 }
 

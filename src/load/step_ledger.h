@@ -31,7 +31,8 @@ struct StepKey {
   StepKind kind = StepKind::kSupport;
   std::string text;     // canonical; stored as a digest and its first words
   std::string context;  // earlier steps that give it its meaning, such as DATABASE
-  std::string subject;  // of a task: its kind and targets. While it is unfinished, the rest may be repaired
+  std::string subject;  // of a task: its kind and targets
+  std::string meaning;  // what else must stay while it is unfinished; the rest may be repaired
 };
 
 // The script is not the one whose steps were finished. The text says how.

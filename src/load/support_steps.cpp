@@ -46,6 +46,11 @@ bool NamesTable(engine::Session& session, const TableName& written, const TableN
   return SameName(written.name, table.name) && session.catalog().Resolve(written) == table;
 }
 
+// If the job dies before the command is recorded, what it wrote must not pass for a changed script or input.
+void ExpectNewFiles(Job* job) {
+  if (job != nullptr && job->ledger().latest() != nullptr) job->Replan(std::nullopt);
+}
+
 int64_t RunShellCommand(const std::string& command) {
   std::array<std::string, 3> words = {"sh", "-c", command};
   const std::array<char*, 4> arguments = {words[0].data(), words[1].data(), words[2].data(), nullptr};
@@ -216,7 +221,7 @@ void SupportSteps::RecordCommand(const Setting& setting, const script::Step& ste
 int64_t SupportSteps::RunSystem(const Setting& setting, const script::Step& step,
                                 const script::System& system) {
   if (const std::optional<int64_t> code = Skip(setting, step)) return *code;
-  if (setting.job != nullptr && setting.job->ledger().latest() != nullptr) setting.job->Replan(std::nullopt);
+  ExpectNewFiles(setting.job);
   if (setting.session != nullptr) setting.session->Release();  // the command may want the DuckDB file
   const int64_t status = RunShellCommand(system.command);
   // A Ctrl-C reaches the command too, which then has not done its work.
@@ -237,6 +242,7 @@ void SupportSteps::RunDisplay(const Setting& setting, const script::Step& step,
   if (path == "*") {
     if (!WriteAll(STDOUT_FILENO, display.text + '\n')) throw SystemError("cannot write to standard output");
   } else {
+    ExpectNewFiles(setting.job);
     // A restart cuts off what an unrecorded .DISPLAY wrote.
     const auto [file, first] = displayed_.try_emplace(path);
     WriteFile(path, display.text + '\n', first ? 0 : file->second.value_or(UINT64_MAX));
