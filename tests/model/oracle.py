@@ -145,8 +145,11 @@ class Oracle:
         try:
             self.replace(table, old, new_rows(statement, old, record))
         except Refused as refused:
-            if not refused.args[0].startswith("duplicate") or marks("DUPLICATE"):
-                self._reject(number, statement, refused.args[0])
+            (cause,) = refused.args
+            if not cause.startswith("duplicate") or marks("DUPLICATE"):
+                self._reject(
+                    number, statement, "key clash" if label.upsert and cause == "equal row" else cause
+                )
             return True
         self.counts[table.name][verb] += max(len(old), 1)
         if self.utility == "tpump" and len(old) > 1 and marks("EXTRA"):
@@ -166,7 +169,7 @@ class Oracle:
         if table.index == "UPI" and repeats(table.key):
             raise Refused("equal row" if repeats(COLUMNS) else "key clash")
         is_set = table.index != "NoPI" if self.utility == "fastload" else table.is_set
-        if is_set and (self.utility == "fastload" or not table.unique) and repeats(COLUMNS):
+        if is_set and not (self.utility == "tpump" and table.unique) and repeats(COLUMNS):
             raise Refused("duplicate update" if old else "duplicate insert")
         if table.unique and repeats(["u"]):
             raise Refused("unique index")
