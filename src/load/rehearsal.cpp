@@ -77,6 +77,11 @@ void NoteUntranslatable(const script::Step& step, Rehearsal& rehearsal) {
 
 }  // namespace
 
+script::Preview PreviewNow(const ScriptSource& source, const ScriptHost& host) {
+  return script::PreviewScript(source.script, source.utility,
+                               [&](const std::string& path) { return host.Peek(path); });
+}
+
 Rehearsal Rehearse(const ScriptSource& source, const ScriptHost& host, const JobClock& clock) {
   Rehearsal rehearsal;
   RehearsalHost stand_in(host, {.utility = source.utility, .clock = clock});
@@ -108,8 +113,11 @@ JobPlan PlanOfScript(const ScriptSource& source, const ScriptHost& host, const S
   const std::vector<script::Step> earlier =
       clock == today ? std::vector<script::Step>() : Rehearse(source, host, clock).steps;
 
+  // The other branches of each .IF. Run files may have changed since the dry pass.
+  const std::vector<script::Step> branches = PreviewNow(source, host).steps;
+
   std::string steps;
-  for (const auto* list : {clock == today ? &fresh.steps : &earlier, &source.preview.steps}) {
+  for (const auto* list : {clock == today ? &fresh.steps : &earlier, &branches}) {
     for (const script::Step& step : *list) {
       if (!std::holds_alternative<script::Logon>(step.action) && !step.canonical.empty()) {
         steps += Digest(step.canonical);
@@ -118,7 +126,7 @@ JobPlan PlanOfScript(const ScriptSource& source, const ScriptHost& host, const S
   }
   std::vector<std::string> files;
   bool has_module = false;
-  for (const auto* list : {&fresh.steps, &source.preview.steps}) {
+  for (const auto* list : {&fresh.steps, &branches}) {
     for (const script::Step& step : *list) {
       for (const StepInput& read : InputsOf(step)) has_module = has_module || IsModule(read.source);
       for (const std::string& file : FilesOf(step, settings)) {

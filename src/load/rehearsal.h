@@ -31,6 +31,8 @@ struct ScriptSource {
   script::Preview preview;
 };
 
+script::Preview PreviewNow(const ScriptSource& source, const ScriptHost& host);
+
 Rehearsal Rehearse(const ScriptSource& source, const ScriptHost& host, const JobClock& clock);
 
 // `today` gives the files; `clock` the steps. They differ on a restart.

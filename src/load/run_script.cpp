@@ -11,8 +11,7 @@ namespace {
 
 // The dry pass: a mistake that shows without running anything stops the job before it logs on.
 void PreviewOrThrow(ScriptSource& source, const ScriptHost& host) {
-  source.preview = script::PreviewScript(source.script, source.utility,
-                                         [&](const std::string& path) { return host.Peek(path); });
+  source.preview = PreviewNow(source, host);
   for (const script::Finding& finding : source.preview.problems) {
     if (finding.certain) throw Error(finding.error);
   }
