@@ -15,6 +15,17 @@ constexpr size_t kFindingsMax = 100;
 constexpr std::string_view kTaskShapingCommands =
     "BEGIN END LAYOUT FIELD FILLER TABLE DML IMPORT PARTITION DEFINE HELP";
 
+// The caller writes them for values that the script gets from elsewhere, such as a shell.
+void ReplaceWrittenStandIns(Substitution& substitution, std::string_view stand_in) {
+  sql::Source& source = substitution.unit.source;
+  if (!IsStandIn(source.Shown(0, source.text.size()))) return;
+  substitution.unknown = substitution.any_shape = true;
+  const std::string padded = std::string(kStandIn.size() - stand_in.size(), '0').append(stand_in);
+  for (size_t at = 0; (at = source.text.find(kStandIn, at)) != std::string::npos; at += padded.size()) {
+    source.text.replace(at, padded.size(), padded);
+  }
+}
+
 class Previewer final : private Interpreter {
  public:
   Previewer(Utility utility, const PeekFile& peek, const std::vector<std::string>& known_secrets)
@@ -88,6 +99,7 @@ class Previewer final : private Interpreter {
     for (const std::string_view stand_in : {kStandIn, std::string_view("1")}) {
       try {
         substitution = SubstituteIn(unit, stand_in);
+        ReplaceWrittenStandIns(substitution, stand_in);
         Command command(std::move(substitution.unit), utility());
         return ReadCommand(command, !substitution.unknown);
       } catch (const Error& error) {
@@ -106,6 +118,7 @@ class Previewer final : private Interpreter {
   void ReadCommand(Command& command, bool known) {
     const Head& head = command.head();
     std::optional<Step> step = Interpret(command, known);
+    if (head.Is("SET")) ForgetSecretValues();
     if (!lost_) {
       for (const Error& complaint : command.complaints()) Report(complaint, Certain());
     }
@@ -120,6 +133,13 @@ class Previewer final : private Interpreter {
     system_ran_ = system_ran_ || std::holds_alternative<System>(step->action);
     if (std::holds_alternative<Logoff>(step->action)) LogOff();
     if (sound) preview_.steps.push_back(std::move(*step));
+  }
+
+  // So that no step or message of this pass can hold one.
+  void ForgetSecretValues() {
+    for (const std::string& name : secrets().variables()) {
+      if (state().variables.contains(name)) state().variables[name] = {};
+    }
   }
 
   bool InTask() { return state().tasks.open_task() != nullptr || state().fastload.loading(); }

@@ -75,6 +75,7 @@ class Host {
 // For the dry pass: the text of a run file if it is a regular file that can be read now. It never throws.
 using PeekFile = std::function<std::optional<std::string>(const std::string& path)>;
 
+// A script given to the dry pass may hold it too, for a value that comes from elsewhere.
 inline constexpr std::string_view kStandIn = "$UNKNOWN$";
 
 inline bool IsStandIn(std::string_view text) { return text.find(kStandIn) != std::string_view::npos; }
@@ -90,7 +91,8 @@ struct Finding {
 struct Preview {
   std::vector<Finding> problems;  // in script order
   std::vector<Error> notes;       // what could not be checked, and why
-  // Those of both branches of each .IF. A value known only when the job runs appears as kStandIn, or as 1.
+  // Those of both branches of each .IF. A value that feeds a logon, or is known only when the job runs,
+  // appears as kStandIn, or as 1.
   std::vector<Step> steps;
   std::vector<std::string> files_read;        // by .RUN and .ACCEPT
   std::vector<std::string> secret_variables;  // that feed a logon, in upper case

@@ -1,6 +1,7 @@
 #include "script/secrets.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 
@@ -53,21 +54,49 @@ Span Operands(const Unit& unit) {
   return {unit.head.end, std::max(unit.head.end, text.size() - (text.ends_with(';') ? 1 : 0))};
 }
 
+// What follows `word`, if that is a LOGON or LOGDATA where no command can start.
+std::optional<Span> StrayLogonAfter(const Unit& unit, const sql::Token& word) {
+  if (!word.IsOneOf("LOGON LOGDATA LOG")) return std::nullopt;
+  const std::string_view text = unit.source.text;
+  const bool dotted = text.substr(0, word.begin).ends_with('.') &&
+                      (word.begin == 1 || !sql::IsNameCharacter(text[word.begin - 2]));
+  const bool is_no_name = dotted || SpanAround(unit.comments, word.begin) != nullptr;
+  const bool has_host = AtLogonString(text, word.end());
+  if (word.Is("LOG") ? !is_no_name || !has_host : !is_no_name && !has_host) return std::nullopt;
+  const size_t limit = EnclosureEnd(unit, word.begin);
+  return RestOfQuotedCommand(text, word.end(),
+                             limit > word.begin ? std::max(limit, word.end()) : text.size());
+}
+
+// The value in PASSWORD = value, of a user or in the text that starts an access module.
+std::optional<Span> PasswordAfter(const Unit& unit, const sql::Token& word) {
+  const std::string_view text = unit.source.text;
+  const size_t equals = sql::SkipSpace(text, word.end());
+  if (!text.substr(equals).starts_with('=')) return std::nullopt;
+  const size_t limit = EnclosureEnd(unit, word.begin);
+  const bool enclosed = limit > equals;
+  const bool defines_user = unit.head.name == "CREATE" || unit.head.name == "MODIFY";
+  if (enclosed ? unit.head.kind == Head::Kind::kSql
+               : !defines_user || !LexScript(text, unit.head.end).Is("USER"))
+    return std::nullopt;
+  const std::string name = ToUpper(word.text);
+  if (!name.ends_with("PASSWORD") && !name.ends_with("SECRET") && !name.ends_with("ACCESSKEY"))
+    return std::nullopt;
+  const size_t begin = sql::SkipSpace(text, equals + 1);
+  const size_t end = text.substr(begin).starts_with('"')
+                         ? sql::SkipQuoted(text, begin)
+                         : text.find_first_of(enclosed ? " \t\n" : " \t\n,;", begin);
+  return Span{begin, std::max(begin, std::min(end, enclosed ? limit : text.size()))};
+}
+
 std::vector<Span> LogonSpans(const Unit& unit) {
   if (unit.head.Is("LOGON LOGDATA")) return {Operands(unit)};
-  const std::string_view text = unit.source.text;
   std::vector<Span> spans;
-  ForEachWord(text, [&](const sql::Token& word) {
-    if (!word.IsOneOf("LOGON LOGDATA LOG") || (!spans.empty() && word.begin < spans.back().end)) return;
-    const size_t limit = EnclosureEnd(unit, word.begin);
-    const bool in_comment = SpanAround(unit.comments, word.begin) != nullptr;
-    const bool dotted = text.substr(0, word.begin).ends_with('.') &&
-                        (word.begin == 1 || !sql::IsNameCharacter(text[word.begin - 2]));
-    if (AtLogonString(text, word.end()) ? in_comment || !word.Is("LOG") || dotted
-                                        : !word.Is("LOG") && (in_comment || dotted)) {
-      spans.push_back(RestOfQuotedCommand(text, word.end(),
-                                          limit > word.begin ? std::max(limit, word.end()) : text.size()));
-    }
+  ForEachWord(unit.source.text, [&](const sql::Token& word) {
+    if (!spans.empty() && word.begin < spans.back().end) return;
+    std::optional<Span> span = StrayLogonAfter(unit, word);
+    if (!span) span = PasswordAfter(unit, word);
+    if (span) spans.push_back(*span);
   });
   return spans;
 }
@@ -176,25 +205,18 @@ void Secrets::Hide(Unit& unit) const {
     if (unit.head.Is("SET")) value.begin = std::min(LexScript(text, value.begin).end(), value.end);
     HideSpan(source, value);
   }
+  // An old value, commented out.
   sql::Token previous;
   size_t hidden_until = 0;
   ForEachWord(text, [&](const sql::Token& word) {
-    const bool defines_user = unit.head.name == "CREATE" || unit.head.name == "MODIFY";
-    if (word.begin < hidden_until) return;
-    if (defines_user && word.Is("PASSWORD") && LexScript(text, word.end()).Is("=")) {
-      const sql::Token password = LexScript(text, LexScript(text, word.end()).end());
-      HideSpan(source,
-               {password.begin, password.IsQuoted()
-                                    ? password.end()
-                                    : std::min(text.find_first_of(" \t\n,;", password.begin), text.size())});
-    } else if (previous.Is("SET") && Has(ToUpper(word.text)) &&
-               SpanAround(unit.comments, word.begin) != nullptr) {
-      const Span value =
-          RestOfQuotedCommand(text, word.end(), std::max(EnclosureEnd(unit, word.begin), word.end()));
-      HideSpan(source, value);
-      hidden_until = value.end;
-    }
-    previous = word;
+    const bool is_set = std::exchange(previous, word).Is("SET");
+    if (!is_set || word.begin < hidden_until || SpanAround(unit.comments, word.begin) == nullptr ||
+        !Has(ToUpper(word.text)))
+      return;
+    const Span value =
+        RestOfQuotedCommand(text, word.end(), std::max(EnclosureEnd(unit, word.begin), word.end()));
+    HideSpan(source, value);
+    hidden_until = value.end;
   });
   MergeHiddenParts(source.hidden);
 }

@@ -100,6 +100,7 @@ TEST(Reader, ShowsNothingThatFeedsALogon) {
            ".SET pw TO 'hush'; .RUN FILE absent;",
            ".SET pw TO 'hush'; .LOGON h/u,&pw; .LOGTABLE a &pw;",
            ".SET pw TO 'hush'; .LOGTABLE a; .LOGON h/u,&pw; .BEGIN MLOAD TABLES x&pw; .DML LABEL l; DEL t;",
+           ".IMPORT INFILE t AXSMOD k.so '-CONFIG sasl.password=hush S3AccessKey=\"a hush\"' x;",
            ".SET l TO '.LOGON h/u,hush'; &l;",
            ".ACCEPT pw FROM FILE secret; .LOGON h/u,&pw; .DISPLAY '&pw' FILE *;",
            ".LOGTABLE a; .LOGON h/u,p; MODIFY USER u AS PASSWORD = hush;",

@@ -1,0 +1,346 @@
+#include "cli/check/script_check.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/check/differences.h"
+#include "cli/check/script_schema.h"
+#include "engine/statements.h"
+#include "engine/translate/walk.h"
+#include "input/charset.h"
+#include "input/files.h"
+#include "load/step_facts.h"
+#include "plan/bind_task.h"
+#include "plan/row_builder.h"
+#include "script/cross_checks.h"
+#include "sql/print.h"
+
+namespace longshore::cli {
+namespace {
+
+// A job finds a relative name in the folder that it is started in, which is often the script's own.
+std::optional<std::string> LocateForCheck(const std::string& name, const std::string& script_path,
+                                          const Settings& settings) {
+  const std::string path = input::MapPath(name, settings);
+  const std::string beside = script_path.substr(0, script_path.rfind('/') + 1) + path;
+  for (const std::string& candidate : {path, path.starts_with('/') ? path : beside}) {
+    try {
+      return input::ListFiles(candidate).front();
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  return std::nullopt;
+}
+
+// Whether a value that is known only at run time stands in it.
+bool HasStandIn(const sql::Statement& statement) { return script::IsStandIn(sql::Print(statement)); }
+
+class StepChecker {
+ public:
+  StepChecker(ScriptReport& report, script::Utility utility, const Settings& settings,
+              const plan::Schema* target)
+      : report_(report),
+        utility_(utility),
+        settings_(settings),
+        rules_{.teradata = settings.teradata_conversions,
+               .century_break = settings.century_break,
+               .now_micros = NowMicros()},
+        has_target_(target != nullptr),
+        tables_(target),
+        schema_(tables_.AsSchema()) {}
+
+  void Check(const script::Step& step) {
+    place_ = step.place;
+    for (const load::StepInput& read : load::InputsOf(step)) NoteSource(read);
+    Attempt([&] { std::visit([&](const auto& action) { Visit(action); }, step.action); });
+  }
+
+  void NoteFile(const std::string& name, const std::string& how, const sql::Place& place) {
+    ScriptReport::AddUse(report_.files, name, how);
+    if (name.empty() || input::IsStandardInput(name) || script::IsStandIn(name) ||
+        LocateForCheck(name, report_.path, settings_))
+      return;
+    const bool from_windows = input::MapPath(name, settings_).find('\\') != std::string::npos;
+    report_.Add(Remark::Level::kNote,
+                from_windows ? "a Windows file name needs path_map" : "a file is absent now",
+                fmt::format("{} is absent now{}", name,
+                            from_windows ? "; the path_map setting maps Windows names" : ""),
+                place);
+  }
+
+ private:
+  // False if it failed, or could not be told.
+  template <typename Work>
+  bool Attempt(const Work& work) {
+    try {
+      work();
+      return true;
+    } catch (const ScriptSchema::Unknown& unknown) {
+      if (has_target_) {
+        report_.Add(Remark::Level::kNote, "a table is known only when the job runs",
+                    fmt::format("not checked: {} is known only when the job runs", unknown.name.ToString()),
+                    place_);
+      }
+    } catch (Error& error) {
+      if (error.return_code() != ReturnCode::kUserError && error.number() == 0)
+        throw;  // the database's trouble
+      error.Locate(place_.Spot());
+      if (!script::IsStandIn(error.what())) report_.AddProblem(error);
+    }
+    return false;
+  }
+
+  void NoteTable(const TableName& name, std::string how) {
+    if (!name.name.empty())
+      ScriptReport::AddUse(report_.tables, tables_.Qualified(name).ToString(), std::move(how));
+  }
+
+  void NoteSource(const load::StepInput& read) {
+    const script::InputSource& source = read.source;
+    if (source.inmod) ScriptReport::AddUse(report_.files, source.inmod->library, "inmod");
+    if (source.access_module) {
+      ScriptReport::AddUse(report_.files, source.access_module->library, "axsmod");
+      ScriptReport::AddUse(report_.files, source.file, "input");
+    } else {
+      NoteFile(source.file, "input", source.place);
+    }
+    NoteOutput(read.format.error_file);
+    NoteInputDifferences(report_, source, read.format, settings_);
+  }
+
+  void NoteOutput(const std::string& file) {
+    if (file != "*") ScriptReport::AddUse(report_.files, file, "output");
+  }
+
+  plan::Target FindTarget(const TableName& name, const sql::Place& place) {
+    plan::Target target = plan::FindTarget(name, place, schema_, rules_);
+    if (!target.table.has_metadata) {
+      report_.Add(Remark::Level::kDifference, "a table has no Teradata definition",
+                  fmt::format("{} has no Teradata definition, so it is MULTISET, has no FORMATs and compares "
+                              "as the engine does; "
+                              "longshore sql --adopt attaches one",
+                              target.table.name.ToString()),
+                  place);
+    }
+    return target;
+  }
+
+  template <typename Read>
+  input::InputSpec MakeInput(const Read& read) {
+    const script::Layout layout = script::ExpandTables(
+        read.layout, read.format.framing,
+        [&](const TableName& name) { return plan::FindTarget(name, place_, schema_, rules_).table; });
+    if (std::ranges::any_of(layout.fields, script::IsStandIn, &script::Field::name))
+      throw ScriptSchema::Unknown({.name = layout.name});
+    return input::MakeInputSpec(read.source, read.format, layout, load::EventUtility(utility_), settings_,
+                                rules_);
+  }
+
+  // What reads only fields can be checked with no table.
+  void BindRecordValues(const sql::Statement& dml, const input::InputSpec& input) {
+    const eval::Scope scope{.parameter = [&](std::string_view name) { return input.Find(name); }};
+    const auto bind = [&](sql::Expression value) {
+      bool reads_row = false;
+      engine::TreeWalker walker;
+      walker.on_expression = [&](const sql::Expression& node) {
+        reads_row |= node.kind == sql::ExpressionKind::kName || node.kind == sql::ExpressionKind::kDefault;
+      };
+      walker.Walk(value);
+      // A FORMAT alone may be meant for the column's type.
+      const bool needs_column =
+          value.kind == sql::ExpressionKind::kCast && value.type.kind == TypeKind::kNull;
+      if (!reads_row && !needs_column) Attempt([&] { eval::Expression::Bind(value, scope, rules_); });
+    };
+    if (const auto* insert = std::get_if<sql::Insert>(&dml.body)) std::ranges::for_each(insert->values, bind);
+    if (const auto* update = std::get_if<sql::Update>(&dml.body))
+      std::ranges::for_each(update->assignments, bind, &sql::Assignment::value);
+  }
+
+  // The table, if all is well so far.
+  std::optional<Table> CheckDml(const sql::Statement& dml, const input::InputSpec& input) {
+    const TableName* name = script::ChangedTable(dml);
+    if (name == nullptr) return std::nullopt;
+    std::optional<plan::Target> target;
+    Attempt([&] { target = FindTarget(*name, dml.place); });
+    NoteConversionDifferences(report_, dml, input, target && !target->is_view ? &target->table : nullptr,
+                              rules_);
+    if (!target && !HasStandIn(dml)) BindRecordValues(dml, input);
+    return target ? std::optional(target->table) : std::nullopt;
+  }
+
+  template <typename Task>
+  void CheckImports(const Task& task) {
+    std::vector<input::InputSpec> inputs;
+    const size_t problems = std::ranges::count(report_.remarks, Remark::Level::kProblem, &Remark::level);
+    bool is_exact = true;
+    for (const script::Import& import : task.imports) {
+      if (!Attempt([&] { inputs.push_back(MakeInput(import)); })) continue;
+      for (const script::Apply& apply : import.applies) {
+        for (const script::Dml& dml : task.labels[apply.label].statements) {
+          const bool has_table = CheckDml(dml.statement, inputs.back()).has_value();
+          is_exact = is_exact && (has_table || dml.macro_kind != script::MacroKind::kNone) &&
+                     !HasStandIn(dml.statement);
+        }
+      }
+    }
+    const size_t now = std::ranges::count(report_.remarks, Remark::Level::kProblem, &Remark::level);
+    if (is_exact && now == problems && inputs.size() == task.imports.size())
+      plan::BindTask(task, inputs, schema_, rules_);
+  }
+
+  void NoteTarget(const script::Target& target, const std::string& how) {
+    NoteTable(target.table, how);
+    for (const TableName* table : {&target.error_table, &target.violation_table}) NoteTable(*table, "errors");
+  }
+
+  void Visit(const script::ImportTask& task) {
+    for (const script::Target& target : task.targets) NoteTarget(target, "load");
+    CheckImports(task);
+  }
+
+  void Visit(const script::StreamTask& task) {
+    for (const script::Label& label : task.labels) {
+      for (const script::Dml& dml : label.statements) {
+        const auto* execute = std::get_if<sql::Execute>(&dml.statement.body);
+        NoteTable(execute != nullptr ? execute->macro : *script::ChangedTable(dml.statement),
+                  execute != nullptr ? "execute" : "load");
+      }
+    }
+    if (task.error_table) NoteTable(*task.error_table, "errors");
+    CheckImports(task);
+  }
+
+  void Visit(const script::DeleteTask& task) {
+    NoteTarget(task.target, "delete");
+    if (task.import) Attempt([&] { MakeInput(*task.import); });
+    if (!HasStandIn(task.statement)) engine::CheckTranslatable(task.statement);
+    FindTarget(task.target.table, task.target.place);
+  }
+
+  void Visit(const script::BeginLoading& begin) {
+    NoteTable(begin.table, "load");
+    for (const TableName* table : {&begin.error_table_1, &begin.error_table_2}) NoteTable(*table, "errors");
+    loading_ = Attempt([&] { FindTarget(begin.table, place_); })
+                   ? begin.table
+                   : TableName{.name = std::string(script::kStandIn)};
+  }
+
+  void Visit(const script::LoadInsert& insert) {
+    const input::InputSpec input = MakeInput(insert);
+    if (script::IsStandIn(loading_.name)) {
+      NoteConversionDifferences(report_, insert.statement, input, nullptr, rules_);
+      if (!HasStandIn(insert.statement)) BindRecordValues(insert.statement, input);
+      return;
+    }
+    const Table table = FindTarget(loading_, place_).table;
+    NoteConversionDifferences(report_, insert.statement, input, &table, rules_);
+    if (!HasStandIn(insert.statement)) plan::BindRowPlan(insert.statement, table, input, rules_);
+  }
+
+  void Visit(const script::Sql& step) {
+    sql::Statement statement = step.statement;
+    const auto& body = statement.body;
+    const TableName* changed = script::ChangedTable(statement);
+    if (changed != nullptr) NoteTable(*changed, ToLower(statement.verb));
+    if (const auto* create = std::get_if<sql::CreateTable>(&body)) NoteTable(create->table, "create");
+    if (const auto* view = std::get_if<sql::CreateView>(&body)) NoteTable(view->name, "create");
+    if (const auto* alter = std::get_if<sql::AlterTable>(&body)) NoteTable(alter->table, "alter");
+    if (const auto* rename = std::get_if<sql::Rename>(&body)) NoteTable(rename->from, "rename");
+    if (const auto* drop = std::get_if<sql::Drop>(&body)) NoteTable(drop->name, "drop");
+    if (const auto* execute = std::get_if<sql::Execute>(&body)) NoteTable(execute->macro, "execute");
+    if (const auto* form = std::get_if<sql::SetDateForm>(&body))
+      rules_.date_form = form->ansi ? DateForm::kAnsi : DateForm::kInteger;
+    engine::TreeWalker walker;
+    walker.on_table = [&](const TableName& name) {
+      if (changed == nullptr || name != *changed) NoteTable(name, "read");
+      if (has_target_) Attempt([&] { NoteIfAbsent(name); });
+    };
+    walker.Walk(statement);
+    NoteStatementDifferences(report_, statement, utility_);
+    if (std::holds_alternative<sql::ReleaseMload>(body)) return;
+    const auto* create = std::get_if<sql::CreateTable>(&body);
+    const bool is_whole = Attempt([&] { engine::CheckTranslatable(statement); });
+    tables_.Apply(is_whole || create == nullptr ? statement
+                                                : sql::Statement{.body = sql::Drop{.name = create->table}});
+  }
+
+  void NoteIfAbsent(const TableName& name) {
+    if (schema_.table(name) || schema_.view(name)) return;
+    report_.Add(Remark::Level::kNote, "SQL names an absent table",
+                fmt::format("{} does not exist, so this statement fails with 3807 and the job goes on",
+                            name.ToString()),
+                place_);
+  }
+
+  void Visit(const script::LogTable& log) { NoteTable(log.table, "log"); }
+  void Visit(const script::SetDateForm& set) { rules_.date_form = set.form; }
+  void Visit(const script::Display& display) { NoteOutput(display.file); }
+
+  void Visit(const script::SetCharset& set) {
+    if (!script::IsStandIn(set.name)) settings_.charset = input::Charset(set.name).name();
+  }
+
+  void Visit(const script::RouteMessages& route) {
+    NoteOutput(route.file);
+    NoteOutput(route.echo_file);
+  }
+
+  void Visit(const script::System& /*command*/) {
+    report_.Add(Remark::Level::kNote, "a shell command is not checked",
+                "not checked: this runs a shell command", place_);
+  }
+
+  void Visit(const auto& /*other*/) {}
+
+  ScriptReport& report_;
+  script::Utility utility_;
+  Settings settings_;
+  ValueRules rules_;
+  bool has_target_;
+  ScriptSchema tables_;
+  plan::Schema schema_;
+  sql::Place place_;
+  TableName loading_;
+};
+
+}  // namespace
+
+ScriptReport CheckScript(const FoundScript& found, const Settings& settings,
+                         const std::string& script_charset, const plan::Schema* target) {
+  ScriptReport report{.path = found.script.file, .first_line = found.first_line};
+  try {
+    report.utility = script::DetectUtility(found.script);
+    if (!report.utility) throw UserError("this file holds no MultiLoad, FastLoad or TPump job");
+  } catch (const Error& error) {
+    report.AddProblem(error);
+    return report;
+  }
+  const auto peek = [&](const std::string& name) -> std::optional<std::string> {
+    const std::optional<std::string> path = LocateForCheck(name, report.path, settings);
+    if (!path || !RegularFileSize(*path)) return std::nullopt;
+    report.run_files.push_back(*path);
+    try {
+      return input::TextToUtf8(ReadFile(*path), script_charset);
+    } catch (const Error&) {
+      return std::nullopt;
+    }
+  };
+  const script::Preview preview = script::PreviewScript(found.script, *report.utility, peek);
+  for (const script::Finding& finding : preview.problems) report.AddProblem(finding.error, !finding.certain);
+  for (const Error& note : preview.notes)
+    report.remarks.push_back({Remark::Level::kNote, note.what(), note.what(), note.spot()});
+  StepChecker checker(report, *report.utility, settings, target);
+  for (const std::string& name : preview.files_read) checker.NoteFile(name, "read", {});
+  for (const script::Step& step : preview.steps) checker.Check(step);
+  std::ranges::stable_sort(report.remarks, {}, [](const Remark& remark) {
+    return std::tie(remark.level, remark.spot.file, remark.spot.line);
+  });
+  return report;
+}
+
+}  // namespace longshore::cli
