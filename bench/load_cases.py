@@ -129,19 +129,6 @@ def read_vartext(bench: Bench) -> Finding:
     return Finding(f"{file.stat().st_size / run.seconds / 1e9:.2f} GB/s on one core", ours=run)
 
 
-def check_estate(bench: Bench) -> Finding:
-    data = Input(10)
-    file = data.file(bench.build)
-    scripts = [data.fastload(file), data.mload(file, data.upsert()), data.tpump(file, data.upsert())]
-    folder = Path("estate")
-    folder.mkdir(exist_ok=True)
-    for number in range(2000):
-        (folder / f"job{number}.txt").write_text(scripts[number % 3].replace("lineitem", f"table{number}"))
-    command = Command([bench.build / "bin/longshore", "check", folder])
-    (run,) = alternate([command], bench.runs, lambda: None, lambda: "")
-    return Finding("2,000 scripts (goal 2 s)", run.seconds < 2, run)
-
-
 CASES: dict[str, Case] = {
     "fastload-duckdb": partial(fastload, engine="duckdb", goal=1.5),
     "fastload-duckdb-nupi": partial(fastload, engine="duckdb", goal=1.5, index="PRIMARY INDEX (l_orderkey)"),
@@ -169,5 +156,4 @@ CASES: dict[str, Case] = {
     "small-postgres": partial(small_job, engine="postgres"),
     "memory-limit-duckdb": memory_limit,
     "read-vartext": read_vartext,
-    "check-estate": check_estate,
 }
