@@ -17,6 +17,7 @@ namespace longshore::load {
 namespace {
 
 void RemoveMarkedRows(input::RecordBatch& batch, const std::vector<bool>& gone) {
+  std::ranges::sort(batch.bad, {}, &input::BadRecord::number);
   size_t kept = 0;
   const auto close_gaps = [&](auto* values) {
     kept = 0;
@@ -40,10 +41,11 @@ class FileTextDecoder : public input::Decoder {
         inner_(kind_ == FileKind::kJsonLines ? MakeJsonDecoder(framed, shape.fields)
                                              : input::MakeDecoder(framed)),
         nulls_(shape.nulls),
-        header_(shape.header),
+        header_(shape.fields.size() > 1 ? shape.header : ""),
         filling_(shape.format.delimiter + std::string(" \t\r\n\0", 5)) {
     if (const auto mark = input::FindByteOrderMark(header_)) mark_bytes_ = mark->bytes.size();
     if (shape.format.quoting != script::Quoting::kNo) quote_ = shape.format.open_quote;
+    first_padding_ = std::ranges::find_if(shape.fields, &FileField::is_padding) - shape.fields.begin();
   }
 
   void Start(const input::Chunk& chunk) override { inner_->Start(chunk); }
@@ -72,15 +74,31 @@ class FileTextDecoder : public input::Decoder {
     return true;
   }
 
+  [[nodiscard]] bool HasValueInPadding(const Batch& fields, size_t row) const {
+    for (size_t field = first_padding_; field < fields.columns(); ++field) {
+      const Value value = fields.at(row, field);
+      if (!value.is_null() && !WithoutOuterBlanks(value.text()).empty()) return true;
+    }
+    return false;
+  }
+
   void DropWhatIsNoRecord(input::RecordBatch& batch) {
     batch.blank_lines +=
         std::erase_if(batch.bad, [&](const input::BadRecord& bad) { return IsNoRecord(bad.bytes); });
     gone_.clear();
     for (size_t row = 0; row < batch.bytes.size(); ++row) {
-      if (!IsNoRecord(batch.bytes[row])) continue;
+      if (IsNoRecord(batch.bytes[row])) {
+        ++batch.blank_lines;
+      } else if (HasValueInPadding(batch.fields, row)) {
+        batch.bad.push_back({.number = batch.numbers[row],
+                             .bytes = batch.bytes[row],
+                             .code = code::kRecordLength,
+                             .reason = "the record has a value beyond the last name of the header"});
+      } else {
+        continue;
+      }
       gone_.resize(batch.bytes.size());
       gone_[row] = true;
-      ++batch.blank_lines;
     }
     if (!gone_.empty()) RemoveMarkedRows(batch, gone_);
   }
@@ -103,8 +121,9 @@ class FileTextDecoder : public input::Decoder {
   FileKind kind_;
   std::unique_ptr<input::Decoder> inner_;
   std::vector<std::string> nulls_;
-  std::string header_;
+  std::string header_;  // empty for one column, where a value may well equal it
   size_t mark_bytes_ = 0;
+  size_t first_padding_ = 0;
   std::string filling_;  // what a blank row is made of, besides empty quotes
   std::string quote_;
   std::vector<bool> gone_;
@@ -231,9 +250,7 @@ class FileValueDecoder : public input::Decoder {
                              .value = std::string(batch.fields.at(row, field).text())});
       }
     }
-    if (gone_.empty()) return true;
-    std::ranges::sort(batch.bad, {}, &input::BadRecord::number);
-    RemoveMarkedRows(batch, gone_);
+    if (!gone_.empty()) RemoveMarkedRows(batch, gone_);
     return true;
   }
 

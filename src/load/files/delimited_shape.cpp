@@ -175,11 +175,15 @@ void TakeHeaderLine(FileShape& shape, const std::vector<SampleLine>& lines) {
   shape.header = header.bytes;
   shape.first_record = header.number + 1;
   for (const std::string& item : header.items) shape.fields.push_back({item});
-  // A closing delimiter.
-  const auto has_value = [&](const SampleLine& line) {
-    return line.items.size() >= shape.fields.size() && !Trim(line.items[shape.fields.size() - 1]).empty();
-  };
-  if (shape.fields.size() > 1 && std::ranges::none_of(lines, has_value)) shape.fields.pop_back();
+  for (size_t last = shape.fields.size() - 1; last > 0; --last) {
+    const auto has_value = [&](const SampleLine& line) {
+      return last < line.items.size() && !Trim(line.items[last]).empty();
+    };
+    if (std::ranges::any_of(lines, has_value)) break;
+    shape.fields[last].ignored = shape.fields[last].is_padding = true;
+  }
+  // Any record may have a closing delimiter.
+  if (shape.fields.back().is_padding) shape.fields.pop_back();
 }
 
 void NameFieldsByPosition(FileShape& shape, const std::vector<SampleLine>& lines,

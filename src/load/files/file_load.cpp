@@ -72,7 +72,7 @@ class FileLoad {
     // A rerun must read the values as the run that made the table did.
     if (state && state->Has("created") && !plan_.creates_table)
       Plan(context.session(), context.rules(), true);
-    const bool in_bulk = state ? state->Has("bulk") : Begin(context);
+    const bool in_bulk = Begin(context, state);
     for (const std::string& note : std::exchange(plan_.notes, {})) context.events().Say(note);
     std::vector<input::InputSpec> inputs = plan_.inputs;
     for (input::InputSpec& input : inputs) input.events = &context.events();
@@ -92,19 +92,22 @@ class FileLoad {
 
  private:
   // Makes the table if need be, and settles whether the load goes in bulk.
-  bool Begin(TaskContext& context) const {
+  bool Begin(TaskContext& context, const std::optional<Document>& earlier) const {
     engine::Session& session = context.session();
     engine::Transaction transaction(session);
-    Document state;
-    if (plan_.creates_table && !session.catalog().Describe(plan_.table.name)) {
+    const bool creates = plan_.creates_table && !session.catalog().Describe(plan_.table.name);
+    if (creates)
       session.statements().Execute(CreateStatement(plan_.table, plan_.key), {.rules = context.rules()});
-      state.Set("created", 1);
-    }
-    if (GivesSameResultInBulk(session)) state.Set("bulk", 1);
+    const bool holds_input = BulkState::Load(context.state()).value_or(BulkState()).HoldsInput();
+    const bool in_bulk =
+        holds_input || ((!earlier || earlier->Has("bulk")) && GivesSameResultInBulk(session));
+    Document state;
+    if (creates || (earlier && earlier->Has("created"))) state.Set("created", 1);
+    if (in_bulk) state.Set("bulk", 1);
     context.state().Save(session, kFileLoadKey, state);
     transaction.Commit();
-    if (state.Has("created")) context.events().Say(DescribeNewTable(plan_));
-    return state.Has("bulk");
+    if (creates) context.events().Say(DescribeNewTable(plan_));
+    return in_bulk;
   }
 
   // With a primary index, FastLoad would drop a repeated row where an import keeps or rejects it. It also

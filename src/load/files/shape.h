@@ -20,6 +20,7 @@ struct FileField {
   std::optional<Type> type;  // if the format says
   bool is_string = false;    // in JSON, so it is no number even if it has only digits
   bool ignored = false;
+  bool is_padding = false;  // an empty column that a spreadsheet saved; it is ignored, and must stay empty
 };
 
 // How one file is laid out.

@@ -12,6 +12,8 @@
 namespace longshore::load {
 namespace {
 
+constexpr std::string_view kTypesetMinus = "\u2212";
+
 // 0 if there is none.
 char TakeGroupMark(TextCursor& text, char radix) {
   const char next = text.Peek();
@@ -63,7 +65,7 @@ std::array<size_t, 3> PlacesUnder(DateOrders order) {
 std::optional<NumberShape> ScanNumber(std::string_view number, char radix) {
   constexpr int kShortestTelephoneNumber = 7;
   TextCursor text(number);
-  text.TakeSign();
+  if (!text.TakeWord(kTypesetMinus)) text.TakeSign();
   const bool starts_with_zero = text.Peek() == '0';
   NumberShape shape{.whole_digits = SkipDigits(text)};
   while (const char mark = TakeGroupMark(text, radix)) {
@@ -81,8 +83,11 @@ std::optional<NumberShape> ScanNumber(std::string_view number, char radix) {
       (number[0] == '+' && !shape.has_radix && shape.whole_digits >= kShortestTelephoneNumber);
   if (text.Take('e') || text.Take('E')) {
     shape.has_exponent = true;
-    if (!text.Take('+') && !text.Take('-') && !shape.has_radix) shape.may_be_code = true;
-    if (SkipDigits(text) == 0) return std::nullopt;
+    if (text.DigitsAhead() > 0 && !shape.has_radix) shape.may_be_code = true;
+    const int sign = text.TakeSign();
+    const std::optional<int64_t> exponent = text.TakeDigits(1, 4);
+    if (!exponent) return std::nullopt;
+    shape.exponent = sign * static_cast<int>(*exponent);
   }
   return text.AtEnd() ? std::optional(shape) : std::nullopt;
 }
@@ -105,7 +110,7 @@ const char* RespellNumber(std::string_view text, const Spelling& spelling, std::
     return "is not a plain number; if its mark is for thousands, say --thousands, and if for decimals, "
            "--decimal";
   }
-  plain.clear();
+  plain = text.starts_with(kTypesetMinus) ? "-" : "";
   for (const char letter : text) {
     const bool is_kept = (letter >= '0' && letter <= '9') || letter == '-' || (letter | ' ') == 'e';
     if (is_kept || letter == radix) plain += is_kept ? letter : '.';

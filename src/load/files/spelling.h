@@ -29,6 +29,7 @@ struct NumberShape {
   char group = 0;  // as Spelling::thousands
   bool has_radix = false;
   bool has_exponent = false;
+  int exponent = 0;
   bool may_be_code = false;  // 007, +4930123456 or 12E3: as a number it would lose something
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 
 #include "base/parallel.h"
 #include "base/text.h"
@@ -87,6 +88,7 @@ class Surveyor {
   }
 
   bool AddNumber(FieldTally& tally, std::string_view text) const {
+    constexpr int kLargestSafeExponent = 290;  // for a float with 17 digits in front
     const std::optional<NumberShape> point = ScanNumber(text, '.');
     const bool has_mark = !point || point->has_radix || point->group == ',';
     const bool may_differ = has_mark && (!point || !point->has_radix || point->decimals == 3);
@@ -100,13 +102,11 @@ class Surveyor {
       ++numbers.count;
       const int digits = shape.whole_digits + shape.decimals;
       if (shape.has_exponent) numbers.float_digits = std::max(numbers.float_digits, digits);
-      numbers.whole_digits = std::max(numbers.whole_digits, shape.whole_digits);
-      numbers.decimals = std::max(numbers.decimals, shape.decimals);
+      numbers.whole_digits = std::max(numbers.whole_digits, shape.whole_digits + shape.exponent);
+      numbers.decimals = std::max(numbers.decimals, shape.decimals - shape.exponent);
       if (is_proof) numbers.proof.Note(record_, text);
       if (shape.group != 0) numbers.grouped.Note(record_, text);
-      // An exponent of three digits may be beyond any float.
-      const bool is_huge =
-          shape.has_exponent && text.size() - text.find_last_of("eE+-") > 3 && !Reads(to_float_, text);
+      const bool is_huge = std::abs(shape.exponent) > kLargestSafeExponent;
       if (shape.may_be_code || is_huge) tally.code.Note(record_, text);
     };
     if (point) add(tally.point, *point, !comma);
@@ -165,7 +165,6 @@ class Surveyor {
   Converter to_date_ = PlainConverterTo(TypeKind::kDate);
   Converter to_timestamp_ = PlainConverterTo(TypeKind::kTimestampTz);
   Converter to_time_ = PlainConverterTo(TypeKind::kTime);
-  Converter to_float_ = PlainConverterTo(TypeKind::kFloat);
 };
 
 }  // namespace

@@ -173,9 +173,10 @@ Type ChooseType(std::span<const SurveyedFile> files, size_t column, const Spelli
     const bool is_mostly_typed =
         std::max(tally.numbers, tally.dates) * 2 > tally.values && !file.shape.fields[field].is_string;
     if (!type.IsCharacter() && is_mostly_typed && tally.other && !tally.code) {
-      notes.push_back(fmt::format(
-          "{}, so the column is text. If that stands for no value, drop the table and say --null.",
-          SightingInWords(file.shape, field, tally.other)));
+      notes.push_back(
+          fmt::format("{}, so the column is text. If that is wrong, drop the table, and remove the line or "
+                      "name its word with --null.",
+                      SightingInWords(file.shape, field, tally.other)));
     }
     type = TypeThatHoldsBoth(type, TypeOfField(file, field, given));
   });
@@ -200,10 +201,11 @@ Type SizeNumber(std::span<const SurveyedFile> files, size_t column) {
     all.decimals = std::max(all.decimals, numbers.decimals);
     all.float_digits = std::max(all.float_digits, numbers.float_digits);
   });
-  if (all.float_digits > 0) {
-    const bool fits =
-        !is_declared && all.float_digits <= kDigitsOfFloat && all.whole_digits < kDigitsOfFloat - 1;
-    return fits ? Type{.kind = TypeKind::kFloat} : NewTextType();
+  // Spreadsheets write large sums of money with an exponent too.
+  const bool may_be_money = all.decimals <= 2 * kDecimalsOfMoney && all.whole_digits <= kDigitsOfWord;
+  if (all.float_digits > 0 && !may_be_money) {
+    return !is_declared && all.float_digits <= kDigitsOfFloat ? Type{.kind = TypeKind::kFloat}
+                                                              : NewTextType();
   }
   if (all.decimals == 0 && !is_declared)
     return all.whole_digits <= kDigitsOfWord ? Type{.kind = TypeKind::kBigInt} : NewTextType();
