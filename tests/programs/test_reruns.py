@@ -53,7 +53,10 @@ def test_change_after_input_is_committed_is_refused(job):
     before = job.work.rows("balance")
     other_statement = job.script.replace("VALUES (:id, :d)", "VALUES (:d, :id)")
     other_step = job.script.replace("'before'", "'early'").replace("SMALLINT", "INTEGER")
-    for day, script, code in [(2, job.script, 12), (1, other_step, 8), (1, other_statement, 8)]:
+    changes = [(2, job.script, 12), (1, other_step, 8)]
+    if job.utility != "mload":  # it has stored raw records only, and runs them all through the new statement
+        changes.append((1, other_statement, 8))
+    for day, script, code in changes:
         job.deliver(day)
         job.work.write("job", script)
         assert "--abandon" in job.run(code).stdout
