@@ -13,6 +13,7 @@
 #include "engine/session.h"
 #include "engine/statements.h"
 #include "input/charset.h"
+#include "load/job_cleanup.h"
 #include "script/reader.h"
 #include "sql/parser.h"
 
@@ -60,8 +61,31 @@ bool IsDropOfNothing(const sql::Statement& statement, const Error& error) {
           error.number() == kNoSuchDatabase);
 }
 
+void ReleaseTables(engine::Session& session, const sql::Statement& statement,
+                   const sql::ReleaseMload& release) {
+  for (const TableName& table : release.tables) {
+    if (load::ReleaseTable(session, session.catalog().Resolve(table))) continue;
+    PrintSqlNote(statement, fmt::format("no MultiLoad holds {} (2580)", table.ToString()));
+  }
+}
+
+// Else it would come back into a new table of that name.
+void AbandonLoadIntoDropped(engine::Session& session, const sql::Statement& statement) {
+  const auto* drop = std::get_if<sql::Drop>(&statement.body);
+  if (drop == nullptr || drop->kind != sql::ObjectKind::kTable || session.in_transaction()) return;
+  if (load::AbandonBulkLoadInto(session, session.catalog().Resolve(drop->name))) {
+    PrintSqlNote(statement, "the unfinished load into the table goes with it");
+  }
+}
+
 void RunSqlStatement(engine::Session& session, const sql::Statement& statement, const Settings& settings,
                      bool csv) {
+  const auto* release = std::get_if<sql::ReleaseMload>(&statement.body);
+  if (release != nullptr && !session.in_transaction()) {
+    ReleaseTables(session, statement, *release);
+    return;
+  }
+  AbandonLoadIntoDropped(session, statement);
   using Style = ResultPrinter::Style;
   const Style style = std::holds_alternative<sql::Show>(statement.body) ? Style::kBare : Style::kTable;
   ResultPrinter printer(csv ? Style::kCsv : style);
@@ -108,12 +132,18 @@ int RunSqlCommand(const Arguments& arguments, const Settings& settings) {
   }
   const std::unique_ptr<engine::Session> session =
       OpenSession(settings, adopts ? IfMissing::kFail : IfMissing::kCreate);
-  for (const sql::Statement& statement : statements) {
-    if (adopts) {
-      AdoptStatement(*session, statement, settings);
-    } else {
-      RunSqlStatement(*session, statement, settings, arguments.Has("--csv"));
+  try {
+    for (const sql::Statement& statement : statements) {
+      if (adopts) {
+        AdoptStatement(*session, statement, settings);
+      } else {
+        RunSqlStatement(*session, statement, settings, arguments.Has("--csv"));
+      }
     }
+  } catch (const Error& error) {
+    if (error.number() == 0) throw;
+    throw Error(error.return_code(), fmt::format("error {}: {}", error.number(), error.what()),
+                error.number(), error.spot());
   }
   if (session->in_transaction()) throw UserError("a BT has no ET, so its statements were rolled back");
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw SystemError("cannot write the output");

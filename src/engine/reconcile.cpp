@@ -115,6 +115,7 @@ void ReconcileRules(TableInfo& info) {
   table.children = engine.children;
   table.has_triggers = engine.has_triggers;
   table.distribution_column = engine.distribution_column;
+  // No shard takes a NULL.
   if (table.distribution_column) table.columns[*table.distribution_column].not_null = true;
   table.has_opaque_checks =
       engine.has_opaque_checks || std::ranges::any_of(info.engine.check_names, [&](const std::string& name) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 #include <utility>
@@ -28,7 +29,9 @@ constexpr auto kDuckDbSymptoms = std::to_array<DuckDbSymptom>({
     {"Constraint", "foreign key", code::kForeignKey, true},
     {"Constraint", "uplicate", failure::kDuplicateKey, true},
     {"Constraint", "", code::kCheckViolated, true},
-    {"Conversion", "Date out of range", code::kBadDate, true},
+    {"", "Date out of range", code::kBadDate, true},
+    {"Conversion", "Failed to cast decimal", code::kOverflow, true},
+    {"Conversion", "to DECIMAL(38,", code::kOverflow, true},
     {"Conversion", "out of range", code::kOverflow, true},
     {"Conversion", "Could not cast value", code::kOverflow, true},
     {"Conversion", "Overflow", code::kOverflow, true},
@@ -48,6 +51,14 @@ constexpr auto kDuckDbSymptoms = std::to_array<DuckDbSymptom>({
     {"", "No space left", failure::kNoRoom},
     {"", "File too large", failure::kNoRoom},
 });
+
+// Errs on the safe side.
+bool MayChangeCatalog(std::string_view sql) {
+  constexpr auto kHarmless =
+      std::to_array<std::string_view>({"SELECT ", "INSERT ", "UPDATE ", "DELETE ", "BEGIN", "COMMIT"});
+  return sql.find(';') != std::string_view::npos ||
+         std::ranges::none_of(kHarmless, [&](std::string_view start) { return sql.starts_with(start); });
+}
 
 struct ChunkDeleter {
   void operator()(duckdb_data_chunk chunk) const { duckdb_destroy_data_chunk(&chunk); }
@@ -124,9 +135,9 @@ void DuckDbConnection::Once(const std::string& name, const std::function<void(du
 DuckDbResult DuckDbConnection::Query(const std::string& sql, const std::vector<Cell>& parameters) {
   if (!parameters.empty()) return RunPrepared(sql, parameters, false);
   DuckDbResult result;
-  if (duckdb_query(handle(), sql.c_str(), result.get()) == DuckDBError) {
-    ThrowDuckDbError(duckdb_result_error(result.get()));
-  }
+  const duckdb_state state = duckdb_query(handle(), sql.c_str(), result.get());
+  if (MayChangeCatalog(sql)) file_->NoteCatalogChange();
+  if (state == DuckDBError) ThrowDuckDbError(duckdb_result_error(result.get()));
   return result;
 }
 
@@ -150,6 +161,7 @@ DuckDbResult DuckDbConnection::RunPrepared(const std::string& sql, const std::ve
   DuckDbResult result;
   const duckdb_state state = streamed ? duckdb_execute_prepared_streaming(statement, result.get())
                                       : duckdb_execute_prepared(statement, result.get());
+  if (MayChangeCatalog(sql)) file_->NoteCatalogChange();
   if (state == DuckDBError) ThrowDuckDbError(duckdb_result_error(result.get()));
   return result;
 }

@@ -2,6 +2,8 @@
 
 #include <duckdb.h>
 
+#include <atomic>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -32,6 +34,10 @@ class DuckDbFile {
   void Hold(const std::function<bool()>& interrupted);
   void LetGo();
 
+  // Changes whenever the catalog may have, for any connection.
+  [[nodiscard]] uint64_t catalog_version() const { return catalog_version_; }
+  void NoteCatalogChange() { ++catalog_version_; }
+
   bool OthersWaiting();
   void Once(const std::string& name, const std::function<void()>& setup);
 
@@ -45,6 +51,7 @@ class DuckDbFile {
   LockFile locks_;
   duckdb_database database_ = nullptr;
   duckdb_connection control_ = nullptr;
+  std::atomic<uint64_t> catalog_version_ = 0;
   int holders_ = 0;
   std::set<std::string> done_;
 };

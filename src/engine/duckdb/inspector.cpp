@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "engine/duckdb/file.h"
 #include "engine/quote.h"
 
 namespace longshore::engine {
@@ -18,7 +19,7 @@ const std::string& DuckDbRelations() {
            SELECT if(database_name = 'temp', '{1}', schema_name) AS s, table_name AS n, false, comment AS c, sql
              FROM duckdb_tables() WHERE database_name IN ('{0}', 'temp')
            UNION ALL SELECT schema_name, view_name, true, comment, ''
-             FROM duckdb_views() WHERE database_name = '{0}' AND NOT internal))",
+             FROM duckdb_views() WHERE database_name = '{0}' AND NOT internal) ORDER BY s, n)",
       kDuckDbAlias, kVolatileSchema);
   return sql;
 }
@@ -31,7 +32,7 @@ std::string InDuckDbSchemaOf(const Relation& relation) {
 
 class DuckDbInspector final : public Inspector {
  public:
-  explicit DuckDbInspector(Connection& connection) : connection_(connection) {}
+  explicit DuckDbInspector(DuckDbConnection& connection) : connection_(connection) {}
 
   std::string DefaultSchema() override { return "main"; }
 
@@ -45,19 +46,18 @@ class DuckDbInspector final : public Inspector {
   }
 
   std::optional<Relation> Find(const TableName& name) override {
-    for (Relation& relation : Select(fmt::format("s = {} AND lower(n) = lower({})", QuoteText(name.database),
-                                                 QuoteText(name.name)))) {
-      if (SameName(relation.name.name, name.name)) return std::move(relation);
+    for (const Relation& relation : Relations()) {
+      if (relation.name.database == name.database && SameName(relation.name.name, name.name)) return relation;
     }
     return std::nullopt;
   }
 
   std::vector<Relation> List(const std::string& schema) override {
-    return Select(fmt::format("s = {} ORDER BY n", QuoteText(schema)));
+    return Select([&](const Relation& relation) { return relation.name.database == schema; });
   }
 
   std::vector<Relation> FindByComment(std::string_view text) override {
-    return Select(fmt::format("contains(c, {}) ORDER BY s, n", QuoteText(text)));
+    return Select([&](const Relation& relation) { return relation.comment.find(text) != std::string::npos; });
   }
 
   Structure ReadColumns(const Relation& relation) override {
@@ -123,17 +123,27 @@ class DuckDbInspector final : public Inspector {
   }
 
  private:
-  std::vector<Relation> Select(const std::string& condition) {
-    const TextResult rows = connection_.Execute(DuckDbRelations() + " WHERE " + condition);
-    std::vector<Relation> relations;
-    relations.reserve(rows.rows.size());
+  // DuckDB lists everything to find anything, so the list is kept until the catalog changes.
+  const std::vector<Relation>& Relations() {
+    connection_.handle();  // taking the file back counts as a change
+    const uint64_t version = connection_.file()->catalog_version();
+    if (listed_version_ == version) return relations_;
+    const TextResult rows = connection_.Execute(DuckDbRelations());
+    relations_.clear();
     for (size_t row = 0; row < rows.rows.size(); ++row) {
-      relations.push_back({{rows.Text(row, 0), rows.Text(row, 1)},
-                           rows.Boolean(row, 2),
-                           rows.Text(row, 3),
-                           rows.Text(row, 4)});
+      relations_.push_back({{rows.Text(row, 0), rows.Text(row, 1)},
+                            rows.Boolean(row, 2),
+                            rows.Text(row, 3),
+                            rows.Text(row, 4)});
     }
-    return relations;
+    listed_version_ = version;
+    return relations_;
+  }
+
+  std::vector<Relation> Select(const std::function<bool(const Relation&)>& is_wanted) {
+    std::vector<Relation> found;
+    std::ranges::copy_if(Relations(), std::back_inserter(found), is_wanted);
+    return found;
   }
 
   NameList ReadLabels(const std::string& enum_type) {
@@ -188,12 +198,14 @@ class DuckDbInspector final : public Inspector {
     add(table.children, 1, 0);
   }
 
-  Connection& connection_;
+  DuckDbConnection& connection_;
+  std::vector<Relation> relations_;
+  std::optional<uint64_t> listed_version_;
 };
 
 }  // namespace
 
-std::unique_ptr<Inspector> MakeDuckDbInspector(Connection& connection) {
+std::unique_ptr<Inspector> MakeDuckDbInspector(DuckDbConnection& connection) {
   return std::make_unique<DuckDbInspector>(connection);
 }
 

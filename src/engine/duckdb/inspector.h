@@ -2,12 +2,12 @@
 
 #include <memory>
 
-#include "engine/connection.h"
+#include "engine/duckdb/connection.h"
 #include "engine/inspector.h"
 
 namespace longshore::engine {
 
-std::unique_ptr<Inspector> MakeDuckDbInspector(Connection& connection);
+std::unique_ptr<Inspector> MakeDuckDbInspector(DuckDbConnection& connection);
 
 // From its name in DuckDB's catalog. An ENUM comes without its labels.
 Type TypeFromDuckDb(const std::string& name);

@@ -1,5 +1,3 @@
-#include <utility>
-
 #include "base/error.h"
 #include "engine/duckdb/bulk.h"
 #include "engine/duckdb/connection.h"
@@ -32,6 +30,7 @@ class DuckDbSession final : public Session {
 
   void Begin() override {
     LS_CHECK(!in_transaction_);
+    version_at_begin_ = connection_.file()->catalog_version();
     connection_.Query("BEGIN");
     in_transaction_ = true;
   }
@@ -39,12 +38,19 @@ class DuckDbSession final : public Session {
   void Commit() override {
     // COMMIT rolls an aborted transaction back without a word, whereas a query fails.
     connection_.Query("SELECT 1");
-    in_transaction_ = false;
-    connection_.Query("COMMIT");
+    try {
+      connection_.Query("COMMIT");
+    } catch (const Error&) {
+      EndTransaction();
+      throw;
+    }
+    EndTransaction();
   }
 
   void Rollback() noexcept override {
-    if (std::exchange(in_transaction_, false)) duckdb_query(connection_.handle(), "ROLLBACK", nullptr);
+    if (!in_transaction_) return;
+    duckdb_query(connection_.handle(), "ROLLBACK", nullptr);
+    EndTransaction();
   }
 
   [[nodiscard]] bool in_transaction() const override { return in_transaction_; }
@@ -66,10 +72,17 @@ class DuckDbSession final : public Session {
   void Interrupt() override { connection_.Interrupt(); }
 
  private:
+  // DDL since it began, its own or another's, is only now seen alike by all.
+  void EndTransaction() {
+    in_transaction_ = false;
+    if (connection_.file()->catalog_version() != version_at_begin_) connection_.file()->NoteCatalogChange();
+  }
+
   DuckDbConnection connection_;
   LockFile locks_;
   SessionParts parts_;
   bool in_transaction_ = false;
+  uint64_t version_at_begin_ = 0;
 };
 
 }  // namespace

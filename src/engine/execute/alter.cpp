@@ -97,7 +97,7 @@ class TableEditor {
   }
 
   void AddColumn(const sql::ColumnDefinition& definition) {
-    if (ShapeOf(metadata_, {}).FindColumn(definition.name)) {
+    if (FindStoredColumn(ShapeOf(metadata_, {}), definition.name)) {
       ChangeColumn(FactsOf(definition.name), definition);
       return;
     }

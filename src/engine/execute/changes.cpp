@@ -45,7 +45,7 @@ class RowWriter {
     if (insert.query && table_.is_set) rules.DropDuplicateRows(stage);
     CheckConditions(rules, stage);
     if (insert.query) rules.CheckKeysWithin(stage);
-    rules.CheckKeysAgainstTable(stage, false);
+    rules.CheckKeysAgainstTable(stage);
     const uint64_t count = InsertStaged(stage);
     rules.CheckParents(stage);
     if (!is_constant) workspace_.Run("DROP TABLE " + stage);
@@ -64,13 +64,14 @@ class RowWriter {
     const RuleChecker rules(workspace_, target_.info(), changed);
     const bool moves_shard = table_.distribution_column && values.contains(*table_.distribution_column);
     if (scope.from.empty() && !rules.HasRules() && !rules.HasChildren() && view_checks_.empty() &&
-        !moves_shard) {
+        !moves_shard && !workspace_.gathers) {
       return workspace_.Run(fmt::format("UPDATE {} AS t SET {}{}", quoted_, Assignments(values), where))
           .changed;
     }
 
     Lock();
-    const std::string stage = StageUpdate(values, scope, where);
+    const std::string stage = StageTouchedRows(values, scope, where);
+    if (!scope.from.empty()) RequireOneSource(stage);
     CheckConditions(rules, stage);
     // PostgreSQL checks a unique index row by row, and would refuse SET k = k + 1. Citus moves no row.
     const bool may_rewrite = !workspace_.dialect().is_duckdb() && !table_.has_triggers &&
@@ -88,16 +89,24 @@ class RowWriter {
     NameScope scope = ScopeOf(deletion.alias, deletion.from);
     const std::string where = Where(deletion.where, scope);
     const RuleChecker rules(workspace_, target_.info(), table_.StoredColumns());
-    if (rules.HasChildren()) Lock();
-    const std::string others = scope.from.empty() ? "" : " USING " + JoinSql(scope.from);
-    const uint64_t count =
-        workspace_.Run(fmt::format("DELETE FROM {} AS t{}{}", quoted_, others, where)).changed;
+    if (rules.HasChildren() || workspace_.gathers) Lock();
+    uint64_t count = 0;
+    if (workspace_.gathers) {
+      const std::string stage = StageTouchedRows({}, scope, where);
+      count = DeleteStaged(stage);
+      workspace_.Run("DROP TABLE " + stage);
+    } else {
+      const std::string others = scope.from.empty() ? "" : " USING " + JoinSql(scope.from);
+      count = workspace_.Run(fmt::format("DELETE FROM {} AS t{}{}", quoted_, others, where)).changed;
+    }
     if (count > 0) rules.CheckChildren();
     return count;
   }
 
  private:
   void Lock() const { workspace_.catalog.session().LockTables({&table_.name, 1}); }
+
+  [[nodiscard]] bool IsSpread() const { return workspace_.dialect().kind == EngineKind::kCitus; }
 
   NameScope ScopeOf(const std::string& alias, const std::vector<sql::FromItem>& from) {
     NameScope scope{.ranges = {sight_.range}, .joins_implicitly = true};
@@ -251,40 +260,59 @@ class RowWriter {
         throw UserError("on DuckDB, this UPDATE needs a table with no column called rowid");
       return {"t.rowid"};
     }
-    if (table_.distribution_column)
-      return {"t.ctid", "t." + QuoteName(table_.columns[*table_.distribution_column].name)};
-    return target_.info().engine.partitioned ? NameList{"t.ctid", "t.tableoid"} : NameList{"t.ctid"};
+    if (!IsSpread())
+      return target_.info().engine.partitioned ? NameList{"t.ctid", "t.tableoid"} : NameList{"t.ctid"};
+    NameList parts = {"t.ctid"};
+    for (const size_t position : table_.StoredColumns()) {
+      const Column& column = table_.columns[position];
+      const std::string value = "t." + QuoteName(column.name);
+      // NULLs are equal in arrays.
+      const std::string comparable =
+          column.type.kind == TypeKind::kJson || column.type.kind == TypeKind::kOpaque
+              ? "CAST(" + value + " AS text)"
+              : value;
+      parts.push_back(position == table_.distribution_column ? value : "ARRAY[" + comparable + ']');
+    }
+    return parts;
   }
 
   [[nodiscard]] std::string AtStagedAddress() const {
     NameList parts = Address();
     for (size_t index = 0; index < parts.size(); ++index) parts[index] += fmt::format(" = s.a{}", index);
+    // Citus writes by no ctid. The values serve, since a statement treats identical rows alike.
+    if (IsSpread()) parts.erase(parts.begin());
     return JoinSql(parts, " AND ");
   }
 
-  std::string StageUpdate(ColumnValues values, NameScope& scope, const std::string& where) {
+  // Each row with its address, as a0, a1, ..., and its new values.
+  [[nodiscard]] std::string StageTouchedRows(ColumnValues values, const NameScope& scope,
+                                             const std::string& where) const {
     for (size_t position = 0; position < table_.columns.size(); ++position) {
       values.emplace(position, "t." + QuoteName(table_.columns[position].name));
     }
     NameList address = Address();
-    NameList names;
-    for (size_t index = 0; index < address.size(); ++index) {
-      names.push_back(fmt::format("a{}", index));
-      address[index] += " AS " + names.back();
-    }
-    scope.from.insert(scope.from.begin(), quoted_ + " AS t");
-    std::string stage = Stage(fmt::format("SELECT {}, {} FROM {}{}", JoinSql(address), StagedItems(values),
-                                          JoinSql(scope.from), where));
-    if (scope.from.size() > 1 &&
-        !workspace_
-             .Run(fmt::format("SELECT 1 FROM {} GROUP BY {} HAVING count(*) > 1 LIMIT 1", stage,
-                              JoinSql(names)))
-             .rows.empty()) {
-      throw SevereError(
-          fmt::format("a row of {} would be updated by several source rows", table_.name.ToString()),
-          failure::kSeveralSources);
-    }
-    return stage;
+    for (size_t index = 0; index < address.size(); ++index) address[index] += fmt::format(" AS a{}", index);
+    NameList from = scope.from;
+    from.insert(from.begin(), quoted_ + " AS t");
+    return Stage(
+        fmt::format("SELECT {}, {} FROM {}{}", JoinSql(address), StagedItems(values), JoinSql(from), where));
+  }
+
+  void RequireOneSource(const std::string& stage) const {
+    NameList names = Address();
+    for (size_t index = 0; index < names.size(); ++index) names[index] = fmt::format("a{}", index);
+    const std::string sql =
+        fmt::format("SELECT 1 FROM {} GROUP BY {} HAVING count(*) > 1 LIMIT 1", stage, JoinSql(names));
+    if (workspace_.Run(sql).rows.empty()) return;
+    throw SevereError(
+        fmt::format("a row of {} would be updated by several source rows", table_.name.ToString()),
+        failure::kSeveralSources);
+  }
+
+  uint64_t DeleteStaged(const std::string& stage) {
+    return workspace_
+        .Run(fmt::format("DELETE FROM {} AS t USING {} AS s WHERE {}", quoted_, stage, AtStagedAddress()))
+        .changed;
   }
 
   void CheckConditions(const RuleChecker& rules, const std::string& stage) const {
@@ -295,20 +323,22 @@ class RowWriter {
   }
 
   uint64_t Rewrite(const RuleChecker& rules, const std::string& stage) {
-    workspace_.Run(
-        fmt::format("DELETE FROM {} AS t USING {} AS s WHERE {}", quoted_, stage, AtStagedAddress()));
+    DeleteStaged(stage);
     rules.CheckKeysWithin(stage);
-    rules.CheckKeysAgainstTable(stage, false);
+    rules.CheckKeysAgainstTable(stage);
     return InsertStaged(stage);
   }
 
   uint64_t UpdateStaged(const RuleChecker& rules, const std::string& stage, const ColumnList& changed) {
     rules.CheckKeysWithin(stage);
+    // PostgreSQL's index would refuse the write first, and not say which kind of key it is.
+    const bool is_indexed = !workspace_.dialect().is_duckdb() && rules.HasUniqueIndex();
+    if (is_indexed) rules.CheckKeysAgainstTable(stage, fmt::format("NOT ({})", AtStagedAddress()));
     const uint64_t count = workspace_
                                .Run(fmt::format("UPDATE {} AS t SET {} FROM {} AS s WHERE {}", quoted_,
                                                 Assignments(FromStage(changed)), stage, AtStagedAddress()))
                                .changed;
-    rules.CheckKeysAgainstTable(stage, true);
+    if (!is_indexed) rules.CheckWrittenKeys(stage);
     return count;
   }
 

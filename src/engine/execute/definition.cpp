@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "base/text.h"
+#include "engine/execute/workspace.h"
 #include "engine/quote.h"
 #include "engine/translate/walk.h"
 #include "sql/print.h"
@@ -173,7 +174,7 @@ NameList DefinedColumns(const Metadata& metadata, const NameList& names, const s
   const Table shape = ShapeOf(metadata, {});
   NameList defined;
   for (const std::string& name : names) {
-    const std::optional<size_t> position = shape.FindColumn(name);
+    const std::optional<size_t> position = FindStoredColumn(shape, name);
     if (!position) throw sql::ErrorAt(place, fmt::format("the table has no column {}", name));
     defined.push_back(shape.columns[*position].name);
   }
@@ -211,6 +212,7 @@ Metadata DefinitionOf(const TableInfo& info) {
     const Metadata::ColumnFacts* facts = stored.FindColumn(column.name);
     metadata.columns.push_back(facts == nullptr ? Metadata::ColumnFacts() : *facts);
     metadata.columns.back().column = column;
+    metadata.columns.back().column.not_null = info.engine.table.columns[metadata.columns.size() - 1].not_null;
   }
   if (!info.metadata)
     metadata.primary_index = {"", NamesOfColumns(table, table.primary_index), table.unique_primary_index};

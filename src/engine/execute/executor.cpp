@@ -13,6 +13,7 @@
 #include "engine/execute/tables.h"
 #include "engine/execute/views.h"
 #include "engine/failure.h"
+#include "engine/postgres/errors.h"
 #include "engine/quote.h"
 #include "sql/parser.h"
 #include "value/codes.h"
@@ -78,6 +79,29 @@ struct StatementRunner {
       }
     }
     workspace.catalog.session().LockTables(locked);
+    const bool is_call = std::holds_alternative<sql::Execute>(statement.body);
+    return workspace.dialect().kind == EngineKind::kCitus && !is_call ? RunOnCitus() : RunBody();
+  }
+
+  [[nodiscard]] StatementResult RunOnCitus() const {
+    const bool only_touches_rows = std::holds_alternative<sql::Query>(statement.body) ||
+                                   std::holds_alternative<sql::Insert>(statement.body) ||
+                                   std::holds_alternative<sql::Update>(statement.body) ||
+                                   std::holds_alternative<sql::Delete>(statement.body);
+    // After parallel work, Citus lets a transaction change no view, sequence or schema.
+    if (!only_touches_rows) workspace.Run("SET LOCAL citus.multi_shard_modify_mode = sequential");
+    StatementResult result;
+    try {
+      workspace.catalog.session().Attempt([&] { result = RunBody(); });
+    } catch (const Unplannable&) {
+      Workspace gathering = workspace;
+      gathering.gathers = true;
+      result = StatementRunner{gathering, statement, state, macro_depth}.RunBody();
+    }
+    return result;
+  }
+
+  [[nodiscard]] StatementResult RunBody() const {
     return std::visit(
         [this](const auto& body) {
           if constexpr (std::is_void_v<decltype(Do(body))>) {
@@ -124,8 +148,7 @@ struct StatementRunner {
   }
 
   void Do(const sql::ReleaseMload& /*release*/) const {
-    throw UserError(
-        "RELEASE MLOAD belongs in a MultiLoad script; `longshore jobs --abandon JOB` does the same");
+    throw UserError("RELEASE MLOAD cannot be part of a macro or a transaction");
   }
 
   void Do(const sql::SetDatabase& database) const {

@@ -23,7 +23,6 @@ class ResultBatches {
       const bool is_integer = is_amount || column.type.kind == TypeKind::kNull;
       readers_.push_back(Converter::FromRendered(is_integer ? Type{TypeKind::kBigInt} : column.type));
     }
-    if (context_.on_columns) context_.on_columns(columns_);
   }
 
   // SQL for the text that Add reads.
@@ -42,7 +41,9 @@ class ResultBatches {
     if (batch_.full() || batch_.arena().bytes_reserved() > kBatchBytes) Flush();
   }
 
+  // The caller hears nothing until the query has begun to succeed.
   uint64_t Flush() {
+    if (context_.on_columns && count_ == 0) context_.on_columns(columns_);
     if (context_.on_rows && batch_.rows() > 0) context_.on_rows(batch_);
     count_ += batch_.rows();
     batch_ = Batch(columns_.size());

@@ -136,7 +136,11 @@ std::string RuleChecker::Shown(const ColumnList& columns, bool grouped) const {
 }
 
 void RuleChecker::FailIfAny(const std::string& query, int number, const std::string& what) const {
-  const TextResult found = workspace_.Run(query + " LIMIT 1");
+  // Under a plain LIMIT, PostgreSQL would plan for an early match. Usually there is none.
+  const bool is_postgres = workspace_.dialect().kind == EngineKind::kPostgres;
+  const TextResult found = workspace_.Run(
+      is_postgres ? fmt::format("WITH found AS MATERIALIZED ({}) SELECT * FROM found LIMIT 1", query)
+                  : query + " LIMIT 1");
   if (found.rows.empty()) return;
   NameList values;
   for (const Cell& cell : found.rows.front()) values.push_back(cell.value_or("NULL"));
@@ -179,15 +183,22 @@ void RuleChecker::CheckKeysWithin(const std::string& stage) const {
   }
 }
 
-void RuleChecker::CheckKeysAgainstTable(const std::string& stage, bool written) const {
+void RuleChecker::FailIfJoined(const std::string& stage, const std::string& clause, bool grouped) const {
   for (const Key& key : keys_) {
     for (const std::string& join : Joins(key)) {
-      FailIfAny(fmt::format("SELECT {} FROM {} AS s JOIN {} AS t ON {}{}", Shown(key.indexed, written), stage,
-                            workspace_.Quote(table_.name), join,
-                            written ? " GROUP BY s.n HAVING count(*) > 1" : ""),
+      FailIfAny(fmt::format("SELECT {} FROM {} AS s JOIN {} AS t ON {} {}", Shown(key.indexed, grouped),
+                            stage, workspace_.Quote(table_.name), join, clause),
                 key.number, Clash(key));
     }
   }
+}
+
+void RuleChecker::CheckKeysAgainstTable(const std::string& stage, const std::string& counts) const {
+  FailIfJoined(stage, "WHERE " + counts, false);
+}
+
+void RuleChecker::CheckWrittenKeys(const std::string& stage) const {
+  FailIfJoined(stage, "GROUP BY s.n HAVING count(*) > 1", true);
 }
 
 void RuleChecker::CheckParents(const std::string& stage) const {

@@ -33,10 +33,11 @@ class RuleChecker {
   void CheckConditions(const std::string& stage) const;
   void CheckKeysWithin(const std::string& stage) const;
 
-  // `written` says whether the table already holds the staged rows.
-  void CheckKeysAgainstTable(const std::string& stage, bool written) const;
+  // Against the table's rows, known as t, for which `counts` holds.
+  void CheckKeysAgainstTable(const std::string& stage, const std::string& counts = "true") const;
 
   // After the write.
+  void CheckWrittenKeys(const std::string& stage) const;
   void CheckParents(const std::string& stage) const;
   void CheckChildren() const;
 
@@ -53,6 +54,7 @@ class RuleChecker {
   [[nodiscard]] NameList KeySql(const ColumnList& columns, bool staged) const;
   [[nodiscard]] NameList Joins(const Key& key) const;
   [[nodiscard]] std::string Shown(const ColumnList& columns, bool grouped) const;
+  void FailIfJoined(const std::string& stage, const std::string& clause, bool grouped) const;
   void FailIfAny(const std::string& query, int number, const std::string& what) const;
   [[nodiscard]] std::string Clash(const Key& key) const;
 

@@ -207,6 +207,8 @@ StatementResult AdoptTable(const Workspace& workspace, const sql::CreateTable& c
   const TableInfo after = workspace.RequireTable(name);
   CheckStoredRows(workspace, after);
   const TableStorage storage{workspace, name};
+  storage.DropConstraints();
+  storage.AddConstraints(metadata);
   storage.EnsureIndex(after, metadata.primary_index);
   for (const Metadata::Index& index : metadata.indexes) storage.EnsureIndex(after, index);
   RefreshViewsOn(workspace, name);

@@ -162,19 +162,18 @@ void CreateMacro(const Workspace& workspace, const sql::Statement& statement) {
 
 void SuspendViewsOn(const Workspace& workspace, const TableName& name) {
   const Dialect& dialect = workspace.dialect();
-  if (dialect.is_duckdb()) return;
   for (const auto& [relation, metadata] : ViewsOn(workspace, name)) {
-    NameList items;
-    for (const Metadata::ColumnFacts& facts : metadata.columns)
-      items.push_back(ViewColumnSql(dialect, "NULL", facts.column));
-    // random() keeps the planner from failing early, before the view is read.
-    const std::string missing =
-        fmt::format("(left(CAST(random() AS text), 0) || {})", QuoteText(name.ToString()));
-    workspace.Run(fmt::format(
-        "CREATE OR REPLACE VIEW {} AS SELECT {} WHERE {}", workspace.Quote(relation.name), JoinSql(items),
+    const std::string failing =
         FailingSql(dialect, failure::kNoSuchObject,
                    fmt::format("the view {} reads what was dropped or changed", relation.name.ToString()),
-                   missing, "boolean")));
+                   Unforeseeable(name.ToString()), "text");
+    NameList items;
+    for (const Metadata::ColumnFacts& facts : metadata.columns)
+      items.push_back(ViewColumnSql(dialect, "f", facts.column));
+    workspace.Run(
+        fmt::format("CREATE OR REPLACE VIEW {} AS SELECT {} FROM (SELECT {} AS f) AS r WHERE f <> ''",
+                    workspace.Quote(relation.name), JoinSql(items), failing));
+    workspace.catalog.Store(relation, metadata);
   }
 }
 

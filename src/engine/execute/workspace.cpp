@@ -6,11 +6,13 @@
 
 #include "engine/execute/tables.h"
 #include "engine/failure.h"
+#include "engine/quote.h"
 
 namespace longshore::engine {
 
 Translator Workspace::NewTranslator(Translator::Options options) const {
   options.database = catalog.ResolveDatabase("");
+  options.gathers = gathers && !options.stored;
   const auto lookup = [*this, stored = options.stored](const TableName& name) {
     const Relation relation = stored ? catalog.Require(name) : RowsOf(name);
     if (relation.is_view) RequireKind(relation, "view");
@@ -48,8 +50,13 @@ std::string UserComment(const Relation& relation) {
   return metadata ? metadata->comment : relation.comment;
 }
 
+std::optional<size_t> FindStoredColumn(const Table& table, const std::string& name) {
+  const std::optional<size_t> position = table.FindColumn(name);
+  return position ? position : table.FindColumn(NewName({.kind = EngineKind::kPostgres}, name));
+}
+
 size_t RequireColumn(const Table& table, const std::string& name) {
-  if (const std::optional<size_t> position = table.FindColumn(name)) return *position;
+  if (const std::optional<size_t> position = FindStoredColumn(table, name)) return *position;
   throw SevereError(fmt::format("{} has no column {}", table.name.ToString(), name), failure::kNoSuchColumn);
 }
 

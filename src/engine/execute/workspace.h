@@ -17,6 +17,8 @@ struct Workspace {
   // The session's volatile tables that are ON COMMIT DELETE ROWS.
   std::vector<TableName>& emptied_on_commit;
 
+  bool gathers = false;  // see Translator::Options
+
   [[nodiscard]] const Dialect& dialect() const { return catalog.dialect(); }
   [[nodiscard]] std::string Quote(const TableName& name) const { return catalog.Quote(name); }
   TextResult Run(const std::string& sql) const {
@@ -37,6 +39,9 @@ std::string KindOf(const Relation& relation);
 void RequireKind(const Relation& relation, const std::string& kind);
 
 std::string UserComment(const Relation& relation);
+
+// Also finds a name that was shortened for PostgreSQL.
+std::optional<size_t> FindStoredColumn(const Table& table, const std::string& name);
 
 // Fails with 5628.
 size_t RequireColumn(const Table& table, const std::string& name);

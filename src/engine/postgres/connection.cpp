@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "engine/errors.h"
 #include "engine/failure.h"
+#include "engine/postgres/errors.h"
 #include "engine/postgres/logon.h"
 #include "value/codes.h"
 
@@ -41,6 +42,7 @@ constexpr auto kSqlStateMeanings = std::to_array<SqlStateMeaning>({
     {"23502", code::kSqlNullInNotNull, true},
     {"23", code::kCheckViolated, true},
     {"22003", code::kOverflow, true},
+    {"22004", code::kSqlNullInNotNull, true},
     {"22008", code::kBadDate, true},
     {"22011", code::kBadSubstring, true},
     {"22012", code::kDivisionByZero, true},
@@ -79,6 +81,7 @@ std::string ErrorField(const PGresult* result, int field) {
   if (state.starts_with("57P") || (state.starts_with("08") && state != "08P01"))
     throw ConnectionLost(message);
   if (state == "40001" || state == "40P01") throw Conflict(message);
+  if (state == "0A000" || state == "25001") throw Unplannable(message);
   const std::string column = ErrorField(result, PG_DIAG_COLUMN_NAME);
   const bool index_entry_too_long = state == "54000" && message.find("index row") != std::string::npos;
   if (index_entry_too_long) throw RowRefused(message, code::kCheckViolated, column);

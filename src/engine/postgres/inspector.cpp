@@ -159,9 +159,7 @@ class PostgresInspector final : public Inspector {
     if (connection_.dialect().kind != EngineKind::kCitus) return;
     const TextResult distribution = connection_.Execute(kCitusDistribution, {relation.handle});
     if (distribution.rows.empty()) return;
-    const size_t position = PositionInTable(table, distribution.Text(0, 0));
-    table.distribution_column = position;
-    table.columns[position].not_null = true;  // no shard takes a NULL
+    table.distribution_column = PositionInTable(table, distribution.Text(0, 0));
   }
 
   Cell ColumnComment(const Relation& relation, const std::string& column) override {

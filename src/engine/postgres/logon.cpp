@@ -108,8 +108,10 @@ std::string DescribePostgresUri(const std::string& uri) {
   LogonKeywords keywords = ParsePostgresUri(uri);
   const std::string& user = keywords["user"];
   const std::string& port = keywords["port"];
-  return fmt::format("postgresql://{}{}{}{}{}/{}", user, user.empty() ? "" : "@", keywords["host"],
-                     port.empty() ? "" : ":", port, keywords["dbname"]);
+  const std::string& host = keywords["host"];
+  const bool is_socket = host.starts_with('/');
+  return fmt::format("postgresql://{}{}{}{}{}/{}{}", user, user.empty() ? "" : "@", is_socket ? "" : host,
+                     port.empty() ? "" : ":", port, keywords["dbname"], is_socket ? "?host=" + host : "");
 }
 
 }  // namespace longshore::engine

@@ -6,6 +6,7 @@
 #include "engine/reconcile.h"
 #include "engine/translate/conversion.h"
 #include "engine/translate/functions.h"
+#include "eval/number_mask.h"
 #include "value/codes.h"
 #include "value/number.h"
 
@@ -152,8 +153,40 @@ Fragment PrintFloatFunction(const SqlCall& call) {
                              name + " is not defined for", call[0], result);
 }
 
+// NULL for text that does not fit the mask.
+Fragment PrintMaskedNumber(const SqlCall& call) {
+  const eval::NumberMask mask(call.Literal(1, ""));
+  Printer lenient = call.printer;
+  lenient.fails_softly = true;
+  lenient.rules.teradata = false;
+  const std::string number = ConvertSql(lenient, {call[0], {TypeKind::kVarChar}}, call.result).sql;
+  const std::string shape =
+      fmt::format("{0}{1}{0}[0-9]{0}", mask.Has(',') ? "[^$]*" : "[^$,]*", mask.Has('$') ? "\\$" : "");
+  return call.Give(fmt::format("CASE WHEN {1} AND {0} = trunc({0}, {2}) AND abs({0}) < 1{3} THEN {0} END",
+                               number, call.printer.Matches(call[0], shape), mask.decimals,
+                               std::string(mask.whole_digits, '0')));
+}
+
+Fragment PrintToChar(const SqlCall& call) {
+  const Printer& printer = call.printer;
+  if (call.args[0].type.IsDateTime()) return PrintMomentToChar(call);
+  if (call.args.size() == 1) return ConvertSql(printer, call.args[0], call.result);
+  const eval::NumberMask mask(call.Literal(1, ""));
+  const Fragment rounded = ConvertSql(printer, call.args[0],
+                                      {.kind = TypeKind::kDecimal,
+                                       .precision = kMaxDecimalDigits,
+                                       .scale = mask.decimals,
+                                       .rounds_half_away = true});
+  const std::string text = SpellNumberSql(printer, rounded, mask.AsFormat());
+  if (!mask.is_trimmed) return call.Give(fmt::format("translate({}, '*', '#')", text));
+  const size_t optional_decimals =
+      mask.decimals == 0 ? 0 : mask.picture.size() - 1 - mask.picture.find_last_not_of('9');
+  return call.Give(printer.Replaced(fmt::format("translate({}, '* ', '#')", text),
+                                    fmt::format("0{{0,{}}}$", optional_decimals), ""));
+}
+
 Fragment PrintToNumber(const SqlCall& call) {
-  if (call.args.size() > 1) RefuseInEngine("TO_NUMBER with a mask");
+  if (call.args.size() > 1) return PrintMaskedNumber(call);
   if (call.args[0].type.IsNumeric()) return ConvertSql(call.printer, call.args[0], call.result);
   return call.Give(
       fmt::format("CASE WHEN {} THEN {} END",
@@ -193,6 +226,7 @@ std::span<const SqlFunction> NumberFunctionsInSql() {
       {"ROUND", PrintRounding},
       {"SIGN", [](const SqlCall& call) { return call.GiveCast(fmt::format("sign({})", call[0])); }},
       {"SQRT", PrintFloatFunction},
+      {"TO_CHAR", PrintToChar},
       {"TO_NUMBER", PrintToNumber},
       {"TRUNC", PrintRounding},
   });

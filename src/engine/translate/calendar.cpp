@@ -98,18 +98,6 @@ Fragment PrintToMoment(const SqlCall& call) {
   return MomentFromText(printer, call.args[0], call.result, reading);
 }
 
-Fragment PrintToChar(const SqlCall& call) {
-  const Type& from = call.args[0].type;
-  if (!from.IsDateTime()) {
-    if (call.args.size() > 1) RefuseInEngine("TO_CHAR of a number with a mask");
-    return ConvertSql(call.printer, call.args[0], call.result);
-  }
-  std::string_view mask = from.IsTime() ? "HH24:MI:SS.FF6" : "YYYY/MM/DD HH24:MI:SS.FF6";
-  if (from.kind == TypeKind::kDate) mask = "YYYY/MM/DD";
-  return call.Give(
-      SpellMomentSql(call.printer, call.args[0], DateTimeFormat::FromMask(call.Literal(1, mask))));
-}
-
 // These are only printed where the engine must read the clock itself, as in a view.
 Fragment PrintClock(const SqlCall& call) {
   const std::string now = "timezone('UTC', CURRENT_TIMESTAMP)";
@@ -175,6 +163,14 @@ Fragment PrintExtract(const SqlCall& call) {
                                          : number);
 }
 
+Fragment PrintMomentToChar(const SqlCall& call) {
+  const Type& from = call.args[0].type;
+  std::string_view mask = from.IsTime() ? "HH24:MI:SS.FF6" : "YYYY/MM/DD HH24:MI:SS.FF6";
+  if (from.kind == TypeKind::kDate) mask = "YYYY/MM/DD";
+  return call.Give(
+      SpellMomentSql(call.printer, call.args[0], DateTimeFormat::FromMask(call.Literal(1, mask))));
+}
+
 Fragment PrintDateTrunc(const SqlCall& call) {
   const std::string mask = ToUpper(call.Literal(1, "DD"));
   std::string_view unit;
@@ -200,7 +196,6 @@ std::span<const SqlFunction> CalendarFunctionsInSql() {
       {"OADD_MONTHS", PrintAddMonths},
       {"PERIOD", PrintPeriod},
       {"TIME", PrintClock},
-      {"TO_CHAR", PrintToChar},
       {"TO_DATE", PrintToMoment},
       {"TO_TIMESTAMP", PrintToMoment},
   });

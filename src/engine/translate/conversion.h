@@ -6,6 +6,7 @@
 #include "engine/translate/fragment.h"
 #include "value/convert.h"
 #include "value/datetime_format.h"
+#include "value/number_format.h"
 
 // value/convert.h as engine SQL.
 namespace longshore::engine {
@@ -20,6 +21,7 @@ Fragment NumberFromText(const Printer& printer, const Fragment& text, const Type
                         CastKind kind);
 Fragment NumberFromNumber(const Printer& printer, const Fragment& number, const Type& to);
 std::string SpellNumberSql(const Printer& printer, const Fragment& number);
+std::string SpellNumberSql(const Printer& printer, const Fragment& number, const NumberFormat& format);
 
 // An exact number with `scale` decimals.
 std::string RoundedHalfEven(const std::string& number, int scale);

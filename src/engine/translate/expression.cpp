@@ -137,8 +137,16 @@ Value Translator::Evaluate(const sql::Expression& expression, const Column& colu
 Fragment Translator::Fold(const sql::Expression& expression, const Column* column) const {
   Arena arena;
   Type type;
-  const Value value = Evaluate(expression, column, arena, type);
-  return printer_.Literal(value, type);
+  try {
+    const Value value = Evaluate(expression, column, arena, type);
+    return printer_.Literal(value, type);
+  } catch (const Error& error) {
+    // In a CASE, it only fails if its branch is taken.
+    if (open_cases_ == 0 || error.return_code() != ReturnCode::kSevere) throw;
+    return {FailingSql(printer_.dialect, error.number(), "in a CASE", Unforeseeable(error.what()),
+                       EngineType(printer_.dialect, type)),
+            type};
+  }
 }
 
 Fragment Translator::Translate(const sql::Expression& expression, NameScope& scope) {
@@ -184,7 +192,10 @@ Fragment Translator::Dispatch(const sql::Expression& expression, NameScope& scop
   if (expression.query) return Subquery(expression, scope);
   if (expression.kind == NodeKind::kFunction && !IsScalarFunction(expression))
     return Function(expression, scope);
+  const int opens = expression.kind == NodeKind::kCase || expression.kind == NodeKind::kSimpleCase ? 1 : 0;
+  open_cases_ += opens;
   std::vector<Fragment> operands = Operands(expression, scope);
+  open_cases_ -= opens;
   if (std::optional<Fragment> printed = PrintForEngine(expression, operands)) return *printed;
   return PrintOperation(printer_, expression, std::move(operands));
 }

@@ -37,7 +37,7 @@ Fragment Printer::FailIf(const std::string& condition, int number, const std::st
                          const std::string& operand, const Fragment& result) const {
   const std::string failing =
       fails_softly
-          ? "NULL"
+          ? Cast("NULL", result.type)
           : FailingSql(dialect, number, subject.empty() ? reason : fmt::format("for {}, {}", subject, reason),
                        operand, EngineType(dialect, WithoutLimits(result.type)));
   return {fmt::format("CASE WHEN {} THEN {} ELSE {} END", condition, failing, result.sql), result.type};
@@ -151,6 +151,10 @@ Fragment Printer::FromTimestamp(const std::string& timestamp, const Type& type) 
 
 std::string Printer::Part(std::string_view part, const std::string& moment) {
   return fmt::format("CAST(extract({} FROM {}) AS bigint)", part, moment);
+}
+
+std::string Unforeseeable(std::string_view text) {
+  return fmt::format("(left(CAST(random() AS text), 0) || {})", QuoteText(text));
 }
 
 std::string JoinSql(const std::vector<std::string>& parts, std::string_view separator) {

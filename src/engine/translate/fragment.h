@@ -79,6 +79,9 @@ struct Printer {
   [[nodiscard]] static std::string Part(std::string_view part, const std::string& moment);
 };
 
+// `text`, in a form that no planner takes for a constant: an operand for FailingSql where there is no other.
+std::string Unforeseeable(std::string_view text);
+
 std::string JoinSql(const std::vector<std::string>& parts, std::string_view separator = ", ");
 
 }  // namespace longshore::engine

@@ -74,6 +74,7 @@ std::span<const SqlFunction> TextFunctionsInSql();
 // calendar.cpp
 Fragment PrintTimeArithmetic(const SqlCall& call, sql::ExpressionKind operation);
 Fragment PrintExtract(const SqlCall& call);
+Fragment PrintMomentToChar(const SqlCall& call);
 Fragment PrintDateTrunc(const SqlCall& call);
 std::span<const SqlFunction> CalendarFunctionsInSql();
 

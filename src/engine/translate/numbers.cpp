@@ -21,9 +21,10 @@ std::string InDecimalPlace(int digit, int place) {
 Fragment WideNumber(const Printer& printer, const std::string& text, const Type& to) {
   if (!printer.is_duckdb()) return {printer.Cast(text, {TypeKind::kNumber}), {TypeKind::kNumber}};
   const Type stored = StoredType(printer.dialect, to);
+  const int room = kMaxDecimalDigits - 1 - DigitsOf(stored);
   const Type wide{.kind = TypeKind::kDecimal,
                   .precision = kMaxDecimalDigits,
-                  .scale = std::max(stored.scale, kMaxDecimalDigits - 1 - (DigitsOf(stored) - stored.scale))};
+                  .scale = stored.scale + std::clamp(room, 0, 20)};
   return {printer.Cast(text, wide), wide};
 }
 
@@ -183,8 +184,12 @@ Fragment NumberFromText(const Printer& printer, const Fragment& text, const Type
     plain = fmt::format("regexp_replace({}, '([0-9])-([0-9])', '\\1\\2', 'g')", plain);
   }
   plain = printer.Replaced(plain, "^(.*)([+-])$", "\\2\\1");
-  if (syntax.implied_scale > 0)
-    plain = printer.Replaced(plain, "^([^.eE]+)$", fmt::format("\\1e-{}", syntax.implied_scale));
+  if (syntax.implied_scale > 0) {
+    plain =
+        printer.Replaced(plain, "^([+-]?)([0-9]+)$", fmt::format("\\1{:0{}}\\2", 0, syntax.implied_scale));
+    plain =
+        printer.Replaced(plain, fmt::format("^([+-]?[0-9]*)([0-9]{{{}}})$", syntax.implied_scale), "\\1.\\2");
+  }
   // Most text is a plain number, and needs none of that.
   const std::string is_plain =
       syntax.zoned || syntax.implied_scale > 0 ? "false" : printer.Matches(source, "-?[0-9]+(?:\\.[0-9]+)?");
@@ -204,6 +209,10 @@ Fragment NumberFromText(const Printer& printer, const Fragment& text, const Type
                         "an integer cannot hold the fraction; CAST cuts it off", text.sql, result);
 }
 
+std::string SpellNumberSql(const Printer& printer, const Fragment& number, const NumberFormat& format) {
+  return PictureSpeller(printer, number, format.picture()).Spell(format.width());
+}
+
 std::string SpellNumberSql(const Printer& printer, const Fragment& number) {
   const Type& type = number.type;
   if (type.format.empty() && type.kind == TypeKind::kFloat) return SpellFloat(printer, number.sql);
@@ -218,7 +227,7 @@ std::string SpellNumberSql(const Printer& printer, const Fragment& number) {
   if (!format.exponent().empty() || type.format.find_first_of("SsCcNn") != std::string::npos) {
     RefuseInEngine(fmt::format("writing a number in FORMAT '{}'", type.format));
   }
-  return PictureSpeller(printer, number, format.picture()).Spell(format.width());
+  return SpellNumberSql(printer, number, format);
 }
 
 }  // namespace longshore::engine

@@ -6,9 +6,11 @@
 #include <array>
 
 #include "base/error.h"
+#include "engine/reconcile.h"
 #include "engine/translate/conversion.h"
 #include "engine/translate/functions.h"
 #include "eval/typing.h"
+#include "value/number.h"
 
 namespace longshore::engine {
 namespace {
@@ -20,6 +22,21 @@ Fragment InComparison(const Printer& printer, Fragment value, const Type& common
   value.type.case_specific = common.case_specific;
   value.type.blanks_count = common.blanks_count;
   return value;
+}
+
+// DuckDB compares two decimals in one type, and fails where 38 digits cannot hold both.
+bool LackCommonDecimal(const Type& a, const Type& b) {
+  const auto is_exact = [](const Type& type) { return type.IsInteger() || type.kind == TypeKind::kDecimal; };
+  return is_exact(a) && is_exact(b) &&
+         std::max(DigitsOf(a) - a.scale, DigitsOf(b) - b.scale) + std::max(a.scale, b.scale) >
+             kMaxDecimalDigits;
+}
+
+std::string WholeAndFraction(const std::string& number) {
+  return fmt::format(
+      "CASE WHEN {0} IS NOT NULL THEN [CAST(trunc({0}) AS hugeint), "
+      "CAST(replace(CAST(CAST({0} - trunc({0}) AS decimal(38,37)) AS text), '.', '') AS hugeint)] END",
+      number);
 }
 
 // One IN where the operand is compared in one way throughout, which the engines can hash or index.
@@ -117,11 +134,14 @@ std::pair<std::string, std::string> Comparands(const Printer& printer, const Fra
   if (a.type.kind == TypeKind::kOpaque || b.type.kind == TypeKind::kOpaque) return {a.sql, b.sql};
   if (a.type.kind == TypeKind::kNull && b.type.kind == TypeKind::kNull) return {"NULL", "NULL"};
   const Type common = eval::ComparisonType(a.type, b.type, printer.rules);
-  const auto key = [&](const Fragment& value) {
-    const Fragment converted = InComparison(printer, value, common);
-    return ordered ? printer.SortKey(converted) : printer.Key(converted);
-  };
-  return {key(a), key(b)};
+  const Fragment left = InComparison(printer, a, common);
+  const Fragment right = InComparison(printer, b, common);
+  if (printer.is_duckdb() &&
+      LackCommonDecimal(StoredType(printer.dialect, left.type), StoredType(printer.dialect, right.type))) {
+    return {WholeAndFraction(left.sql), WholeAndFraction(right.sql)};
+  }
+  if (ordered) return {printer.SortKey(left), printer.SortKey(right)};
+  return {printer.Key(left), printer.Key(right)};
 }
 
 std::string PrintComparison(const Printer& printer, std::string_view symbol, const Fragment& a,

@@ -145,6 +145,7 @@ std::string Translator::FromItem(const sql::FromItem& item, NameScope& scope) tr
     // A view must not mention the name under which Longshore happens to attach the file.
     source =
         QuoteTable(options_.stored ? Dialect{.kind = EngineKind::kPostgres} : printer_.dialect, table.name);
+    if (options_.gathers) source = fmt::format("(SELECT * FROM {} OFFSET 0)", source);
     range = RangeOf(table, alias);
   }
   range.name = item.alias.empty()

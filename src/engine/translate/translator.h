@@ -64,7 +64,8 @@ class Translator {
   struct Options {
     bool stored = false;            // for a view or a constraint: the clock is read when the engine runs it
     bool engine_functions = false;  // an unknown function goes to the engine's function of that name
-    std::string database;           // the value of DATABASE
+    bool gathers = false;  // Citus brings each table in FROM to the coordinator, so that any join works
+    std::string database;  // the value of DATABASE
   };
 
   Translator(const Dialect& dialect, const StatementContext& context, Lookup lookup, Options options);
@@ -126,6 +127,7 @@ class Translator {
   Options options_;
   std::vector<CommonTable> common_tables_;
   int aliases_ = 0;
+  int open_cases_ = 0;
 };
 
 }  // namespace longshore::engine
