@@ -28,6 +28,7 @@ CLI::Option* DeclareFlag(CLI::App& app, const Flag& flag) {
   if (flag.value.empty()) return app.add_flag(flag.names);
   const int values = 1 + static_cast<int>(std::ranges::count(flag.value, ' '));
   return app.add_option(flag.names)
+      ->type_name(flag.value)
       ->type_size(values)
       ->allow_extra_args(false)
       ->multi_option_policy(flag.repeats ? CLI::MultiOptionPolicy::TakeAll

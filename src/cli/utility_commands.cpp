@@ -94,7 +94,11 @@ int RunUtility(Utility utility, const std::optional<std::string>& bytes, bool ol
   const UtilityConfig config(utility, arguments.Value("-C"));
   load::RunOptions options = OptionsOfInvocation(utility, arguments, settings, config);
   options.create_default_target = !old_name;
+  if (options.script_file == "-") options.script_file.clear();
   const std::string text = bytes ? FirstCommand(arguments) + DecodeScript(*bytes, options) : "";
+
+  // A generator that failed must not look like a load that succeeded.
+  if (bytes && Trim(text).empty()) throw UserError("the script is empty");
 
   report::LogOutput output(LogEncoder(FlagOrConfig(arguments, "-u", config, "OFORMAT")));
   if (const auto file = FlagOrConfig(arguments, "-e", config, "ERRLOG"))
@@ -135,7 +139,8 @@ int RunAnyScript(const Arguments& arguments, const Settings& settings) {
                            .script_charset = arguments.Value("-i").value_or(""),
                            .charset = arguments.Value("-c")};
   const std::string file = arguments.Value("SCRIPT").value_or("");
-  const std::optional<Utility> utility = script::DetectUtility({file, DecodeScript(bytes, options)});
+  const std::optional<Utility> utility =
+      script::DetectUtility({file == "-" ? "stdin" : file, DecodeScript(bytes, options)});
   if (!utility) {
     throw UserError(
         fmt::format("{} does not show which utility it is for; run it with mload, fastload or tpump, or "

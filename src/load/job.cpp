@@ -211,6 +211,7 @@ std::optional<TaskResult> Job::ReplayTask(const TaskPlan& plan) {
     if (plan.check_input) plan.check_input(result);
   } catch (const input::InputChanged& change) {
     if (holds_input() && facts_.Text("ended").empty()) throw;
+    if (fingerprint && facts_.Text("ended") == "paused") throw StartOver{};  // the next file of the load
     if (fingerprint) throw StartOver{"its earlier run had finished with other input"};
     // The pipe has been read, so this run cannot load it; the next must not be turned away too.
     site_.control.Unwatch();

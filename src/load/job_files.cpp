@@ -76,7 +76,9 @@ std::unique_ptr<JobFiles> JobFiles::Lock(const std::string& database_file, const
   const std::string path = stem + ".lock";
   // A job that ends removes its lock and the empty folder, perhaps between any two of these calls.
   while (true) {
-    if (mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST) throw SystemError("cannot create " + folder);
+    if (mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST) {
+      throw SystemError("cannot write in the folder of the target " + database_file);
+    }
     const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (descriptor < 0 && errno == ENOENT) continue;
     if (descriptor < 0) throw SystemError("cannot create " + path);

@@ -114,6 +114,9 @@ void ScriptPass::Do(const script::Logon& logon) {
 
 void ScriptPass::Do(const script::Logoff& logoff) {
   outcome_ = JobOutcome{.return_code = std::max<int64_t>(logoff.return_code, 0)};
+  if (logoff.implied && run_.utility == script::Utility::kFastLoad && !repeated()) {
+    site_.events.Say("Warning: EOF on INPUT stream");
+  }
   if (!loading_ && !logoff.inside_task) return;
   if (bulk_) bulk_->Pause();
   if (!loading_) {
