@@ -198,7 +198,8 @@ void Secrets::Hide(Unit& unit) const {
   // It may be a misspelt LOGON.
   if (unit.head.kind == Head::Kind::kUnknown &&
       text.find_first_of(",@", unit.head.end) != std::string_view::npos) {
-    HideSpan(source, Operands(unit));
+    const Span operands = Operands(unit);
+    HideSpan(source, {std::min(LexScript(text, unit.head.begin).end(), operands.end), operands.end});
   }
   if (!secret_.empty() && unit.head.Is("SET IF") && AnyIn(text.substr(unit.head.end))) {
     Span value = Operands(unit);

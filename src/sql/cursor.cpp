@@ -138,7 +138,8 @@ void Cursor::SkipGroup() {
 void Cursor::SkipStatement() {
   while (!AtStatementEnd()) {
     // Or a missing semicolon would make the next statement vanish with this one.
-    const bool starts_line = source_->text.find('\n', taken_end_) < token_.begin;
+    const std::string_view gap = std::string_view(source_->text).substr(taken_end_, token_.begin - taken_end_);
+    const bool starts_line = gap.find('\n') != std::string_view::npos;
     if (starts_line && !At("DROP DEFAULT") &&
         token_.IsOneOf(
             "ALTER CREATE CT DATABASE DEL DELETE DROP EXEC INS INSERT RENAME REPLACE UPD UPDATE")) {
