@@ -123,9 +123,11 @@ class JsonLines {
 
   Line Next(Arena& arena) {
     const input::Frame frame = framing_.framer->Next(rest_, true);
-    const Line line{number_++, rest_.substr(0, frame.size),
-                    Trim(framing_.rules.charset.ToUtf8(frame.body, arena))};
+    Line line{number_++, rest_.substr(0, frame.size), Trim(framing_.rules.charset.ToUtf8(frame.body, arena))};
     rest_.remove_prefix(frame.size);
+    // Rejected records are written out one after another, so each needs its line end.
+    const std::string& newline = framing_.rules.newline;
+    if (!line.bytes.ends_with(newline)) line.bytes = arena.CopyText(std::string(line.bytes) + newline).text();
     return line;
   }
 

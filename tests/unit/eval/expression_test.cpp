@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include <filesystem>
 #include <fstream>
 
 #include <fmt/core.h>
@@ -12,6 +13,7 @@
 #include "eval/exact_math.h"
 #include "sql/parser.h"
 #include "value/calendar.h"
+#include "value/codes.h"
 #include "value/render.h"
 
 namespace longshore::eval {
@@ -72,10 +74,16 @@ std::vector<std::string> SplitAtArrows(std::string line) {
   return parts;
 }
 
+// A vector may give either of two twin error numbers.
+std::string WithSqlCode(const std::string& result) {
+  return result.starts_with("fault ") ? fmt::format("fault {}", code::ForSql(std::stoi(result.substr(6))))
+                                      : result;
+}
+
 void CheckVector(Bench& bench, const std::vector<std::string>& parts) {
   try {
     const Expression expression = bench.Bind(parts[0]);
-    EXPECT_EQ(bench.Run(expression), parts[1]) << parts[0];
+    EXPECT_EQ(WithSqlCode(bench.Run(expression)), WithSqlCode(parts[1])) << parts[0];
     if (parts.size() > 2) {
       EXPECT_EQ(TypeName(expression.type()), parts[2]) << parts[0];
     }
@@ -87,16 +95,15 @@ void CheckVector(Bench& bench, const std::vector<std::string>& parts) {
   }
 }
 
-class ExpressionVectors : public testing::TestWithParam<std::string> {};
-
-TEST_P(ExpressionVectors, GiveTeradatasResults) {
-  Bench bench({.teradata = GetParam() == "teradata"});
-  std::ifstream file(LONGSHORE_SOURCE_DIR "/tests/vectors/expressions.txt");
+// Gives the number of expressions checked.
+int CheckVectorFile(const std::filesystem::path& path, const std::string& mode) {
+  Bench bench({.teradata = mode == "teradata"});
+  std::ifstream file(path);
   int checked = 0;
   for (std::string line; std::getline(file, line);) {
-    if (line.starts_with(GetParam() + ": ")) line.erase(0, GetParam().size() + 2);
-    if (line.empty() || line[0] == '#' || line.starts_with("default: ") || line.starts_with("teradata: "))
-      continue;
+    if (line.starts_with(mode + ": ")) line.erase(0, mode.size() + 2);
+    const bool is_for_other_mode = line.starts_with("default: ") || line.starts_with("teradata: ");
+    if (line.empty() || line[0] == '#' || is_for_other_mode) continue;
     const std::vector<std::string> parts = SplitAtArrows(line);
     if (line.starts_with("column ")) {
       const size_t blank = line.find(' ', 7);
@@ -105,6 +112,16 @@ TEST_P(ExpressionVectors, GiveTeradatasResults) {
       CheckVector(bench, parts);
       ++checked;
     }
+  }
+  return checked;
+}
+
+class ExpressionVectors : public testing::TestWithParam<std::string> {};
+
+TEST_P(ExpressionVectors, GiveTeradatasResults) {
+  int checked = 0;
+  for (const auto& file : std::filesystem::directory_iterator(LONGSHORE_SOURCE_DIR "/tests/vectors")) {
+    checked += CheckVectorFile(file.path(), GetParam());
   }
   EXPECT_GT(checked, 200);
 }
