@@ -26,7 +26,8 @@ UPDATE stock SET n = n + :n WHERE k = :k;
 INSERT INTO stock VALUES (:k, :n);
 .DML LABEL gone; DELETE FROM stock WHERE k = :k;
 .DML LABEL note; INSERT INTO moves VALUES (:k, :n);
-.IMPORT INFILE in.txt FORMAT VARTEXT '|' LAYOUT l APPLY book WHERE n <> '0' APPLY gone WHERE n = '0' APPLY note;
+.IMPORT INFILE in.txt FORMAT VARTEXT '|' LAYOUT l
+  APPLY book WHERE n <> '0' APPLY gone WHERE n = '0' APPLY note;
 .END MLOAD;
 .LOGOFF;
 """
