@@ -35,6 +35,7 @@ class BulkAcquisition {
         limited_errors_(load.state.Total(&BulkFile::errors) - load.state.Total(&BulkFile::unsplittable)) {}
 
   void Run() {
+    if (const std::optional<Error> stop = ReasonToStop(false)) throw Error(*stop);
     OpenHelpers();
     event::Bus& events = context_.events();
     events.Emit(event::PhaseBegan{event::Phase::kAcquisition, static_cast<int>(helpers_.size() + 1)});
