@@ -35,7 +35,7 @@ class DelimitedSplitter : public Splitter {
 
   void Split(Draft& draft) override {
     for (Target& target : targets_) target.values = &draft.batch->fields.at(0, target.column);
-    const char* const start = draft.rest.data();
+    const std::string_view start = draft.rest;
     while (!draft.done()) {
       if (framer_) {
         const Frame frame = framer_->Next(draft.rest, true);
@@ -45,7 +45,7 @@ class DelimitedSplitter : public Splitter {
         TakeScanned(draft, scanner_.ScanLine(draft.rest, true));
       }
     }
-    FindSuspects({start, draft.rest.data()}, draft);
+    FindSuspects(start.substr(0, start.size() - draft.rest.size()), draft);
   }
 
  private:
@@ -93,7 +93,7 @@ class DelimitedSplitter : public Splitter {
       index_.separators[next - 1] = static_cast<uint32_t>(end);
       const size_t size = newline + 1 - start;
       if (count >= targets_.size() && count - (closed ? 1 : 0) <= most_items_ &&
-          SetRow<kDressed>(text.data(), start, separators + first, draft)) {
+          SetRow<kDressed>(text, start, separators + first, draft)) {
         draft.Accept(size);
       } else {
         scanner_.ScanLine(text.substr(start, size), true);
@@ -106,7 +106,8 @@ class DelimitedSplitter : public Splitter {
 
   // False if something is wrong with the record. kDressed is for QUOTE and TRIM.
   template <bool kDressed>
-  bool SetRow(const char* text, size_t start, const uint32_t* ends, Draft& draft) {
+  bool SetRow(std::string_view lines, size_t start, const uint32_t* ends, Draft& draft) {
+    const char* const text = lines.data();
     const size_t row = draft.row();
     const size_t gap = rules_.delimiter.size();
     const int quote = rules_.marks.quote ? static_cast<uint8_t>(*rules_.marks.quote) : -1;

@@ -52,7 +52,7 @@ class LengthFramer : public Framer {
         fastload_(spec.utility == event::Utility::kFastLoad) {}
 
   Frame Next(std::string_view text, bool at_end) override {
-    const size_t length = text.size() < 2 ? 0 : ReadLength(text.data(), big_endian_);
+    const size_t length = text.size() < 2 ? 0 : ReadLength(text, 0, big_endian_);
     const size_t size = 2 + length + end_bytes_;
     if (size > text.size()) {
       if (!at_end) return {};
@@ -88,8 +88,8 @@ class DescriptorWordFramer : public Framer {
  public:
   Frame Next(std::string_view text, bool at_end) override {
     constexpr size_t kWordBytes = 4;
-    const size_t size = text.size() < kWordBytes ? kWordBytes : ReadLength(text.data(), true);
-    if (size < kWordBytes || (text.size() >= kWordBytes && ReadLength(text.data() + 2, true) != 0)) {
+    const size_t size = text.size() < kWordBytes ? kWordBytes : ReadLength(text, 0, true);
+    if (size < kWordBytes || (text.size() >= kWordBytes && ReadLength(text, 2, true) != 0)) {
       throw Unframable(
           "it does not start with a record descriptor word; transfer the file in binary with its "
           "RDWs, or set platform to mainframe if its records are fixed");

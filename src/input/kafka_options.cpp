@@ -13,7 +13,7 @@
 namespace longshore::input {
 namespace {
 
-int32_t KafkaNumber(const std::string& key, std::string_view text) {
+int32_t KafkaNumber(const std::string& key, const std::string& text) {
   int32_t number = -1;
   const char* const end = text.data() + text.size();
   if (std::from_chars(text.data(), end, number).ptr != end || number < 0) {

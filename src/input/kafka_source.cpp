@@ -71,7 +71,7 @@ class KafkaSource : public BlockSource {
     rd_kafka_conf_set_log_cb(settings.get(), nullptr);
     client_.reset(rd_kafka_new(RD_KAFKA_CONSUMER, settings.get(), problem.data(), problem.size()));
     if (!client_) throw Failure(problem.data());
-    static_cast<void>(settings.release());  // the client owns it now
+    [[maybe_unused]] const rd_kafka_conf_t* handed_over = settings.release();  // the client owns it now
     rd_kafka_poll_set_consumer(client_.get());
   }
 

@@ -10,9 +10,9 @@ namespace longshore::input {
 
 struct InputSpec;
 
-inline size_t ReadLength(const char* at, bool big_endian) {
-  const size_t first = static_cast<uint8_t>(at[0]);
-  const size_t second = static_cast<uint8_t>(at[1]);
+inline size_t ReadLength(std::string_view text, size_t at, bool big_endian) {
+  const size_t first = static_cast<uint8_t>(text[at]);
+  const size_t second = static_cast<uint8_t>(text[at + 1]);
   return big_endian ? (first << 8) | second : (second << 8) | first;
 }
 
@@ -45,7 +45,7 @@ class RecordShape {
     at += slot.prefix_bytes;
     if (at > body.size()) return 0;
     if (slot.prefix_bytes == 1) return static_cast<uint8_t>(body[at - 1]);
-    return ReadLength(&body[at - 2], big_endian_) * slot.unit_bytes;
+    return ReadLength(body, at - 2, big_endian_) * slot.unit_bytes;
   }
 
  private:

@@ -215,7 +215,7 @@ size_t CountValidUtf8Kernel(std::string_view text) {
   while (at < size) {
     const size_t start = at;
     UChar32 character = 0;
-    U8_NEXT(bytes, at, size, character);
+    U8_NEXT(bytes, at, size, character);  // NOLINT(bugprone-inc-dec-in-conditions): inside ICU's macro
     if (character <= 0) return start;
     if (character < 0x80) at += CountPlainAsciiKernel(text.substr(at));
   }

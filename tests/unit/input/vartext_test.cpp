@@ -123,6 +123,9 @@ TEST(VarText, ReadsOtherCharacterSets) {
     trial.settings.charset = charset;
     ExpectText(trial, {test});
   }
+  Trial variable = ThreeFields();
+  variable.settings.platform = "mainframe-rdw";
+  ExpectText(variable, {{FromHex("00 09 00 00 C1 4F F1 4F 51 00 04 00 00"), {"A|1|é"}}});
   EXPECT_EQ(TextToUtf8(FromHex("FF FE E9 00"), "ASCII"), "é");
   EXPECT_THROW(TextToUtf8("a", "KLINGON"), Error);
 }
