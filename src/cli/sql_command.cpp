@@ -1,7 +1,8 @@
 #include <fmt/core.h>
+#include <pwd.h>
 #include <unistd.h>
 
-#include <cstdlib>
+#include <cstdio>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -39,13 +40,13 @@ std::vector<sql::Statement> ReadStatements(const Arguments& arguments, const Set
 }
 
 ValueRules RulesForSql(const Settings& settings) {
-  const char* user = std::getenv("USER");  // NOLINT(concurrency-mt-unsafe)
+  const passwd* user = getpwuid(geteuid());  // NOLINT(concurrency-mt-unsafe)
   const int64_t now = NowMicros();
   return {.teradata = settings.teradata_conversions,
           .century_break = settings.century_break,
           .now_micros = now,
           .zone_minutes = LocalZoneMinutes(now),
-          .user = user == nullptr ? "" : user};
+          .user = user == nullptr ? "" : user->pw_name};
 }
 
 void PrintSqlNote(const sql::Statement& statement, const std::string& note) {

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "engine/failure.h"
 #include "engine/quote.h"
+#include "engine/reconcile.h"
 #include "engine/translate/conversion.h"
 #include "engine/translate/functions.h"
 #include "engine/translate/translator.h"
@@ -88,8 +89,12 @@ Translator::Translator(const Dialect& dialect, const StatementContext& context, 
 Range Translator::RangeOf(const Table& table, const std::string& alias) {
   Range range{.name = table.name};
   for (const Column& column : table.columns) {
+    // A NUMBER computes and prints as one, though DuckDB stores it with a fixed scale.
+    const Type number{.kind = TypeKind::kNumber, .format = column.type.format};
+    const bool is_number = column.type == StoredType({.kind = EngineKind::kDuckDb}, number);
     range.columns.push_back(
-        {column.name, {(alias.empty() ? "" : alias + '.') + QuoteName(column.name), column.type}});
+        {column.name,
+         {(alias.empty() ? "" : alias + '.') + QuoteName(column.name), is_number ? number : column.type}});
   }
   return range;
 }
