@@ -21,7 +21,7 @@ install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND ${CMAKE_CURRENT
               \"$<TARGET_FILE_DIR:longshore>\" \"${CMAKE_CURRENT_BINARY_DIR}/man1\")")
 install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/man1 TYPE MAN)
 install(DIRECTORY ../include/ TYPE INCLUDE)
-install(DIRECTORY ../docs ../examples TYPE DOC)
+install(DIRECTORY ../docs ../examples TYPE DOC USE_SOURCE_PERMISSIONS)
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE TYPE DOC)
 
 set(CPACK_GENERATOR DEB TGZ)
