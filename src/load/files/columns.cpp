@@ -149,6 +149,10 @@ void MatchFields(SurveyedFile& file, const Table& table, const ColumnList& key, 
       shape.notes.push_back(fmt::format("The database makes the values of {}, so those of {} are not loaded.",
                                         field.name, shape.file.name));
       column.reset();
+    } else if (is_key && mode == LoadMode::kUpsert && table.columns[*column].identity == Identity::kAlways) {
+      shape.notes.push_back(
+          fmt::format("The database makes the values of {}, so new rows do not get those of {}.", field.name,
+                      shape.file.name));
     }
     field.ignored = !column;
     field.name = column ? table.columns[*column].name : "";

@@ -164,6 +164,20 @@ void CheckHeaderLine(const FileShape& shape, const SampleLine& line, const FileL
                               QuotedValue(*value), advice));
 }
 
+// One column of numbers with decimal commas looks like two columns under a title.
+void CheckForOneColumnOfDecimals(const FileShape& shape, const std::vector<SampleLine>& lines) {
+  const auto is_number = [](const SampleLine& line) { return ScanNumber(Trim(line.text), ',').has_value(); };
+  const auto split =
+      std::ranges::find_if(lines, [](const SampleLine& line) { return line.items.size() > 1; });
+  if (split == lines.begin() || split == lines.end() ||
+      !std::all_of(lines.begin() + 1, lines.end(), is_number))
+    return;
+  throw UserError(
+      fmt::format("line {} of {} is {}. If that is one number with a decimal comma, say --delimiter ';'; if "
+                  "it is two fields, say --delimiter ,",
+                  split->number, shape.file.name, QuotedValue(split->text)));
+}
+
 // As in: id, name, "city"
 bool IsPaddedAfterDelimiters(const SampleLine& line) {
   const auto is_padded = [](const std::string& item) { return item.starts_with(' '); };
@@ -213,6 +227,7 @@ void FindDelimitedShape(FileShape& shape, const FileLoadRequest& request, const 
   }
   if (!lines.empty() && lines[0].text == "sep=" + shape.format.delimiter) lines.erase(lines.begin());
   if (lines.empty()) return;
+  if (request.delimiter.empty()) CheckForOneColumnOfDecimals(shape, lines);
   if (request.header == false) return NameFieldsByPosition(shape, lines, request, table);
 
   if (const size_t titles = request.skip ? 0 : CountTitleLines(lines, table); titles > 0) {
