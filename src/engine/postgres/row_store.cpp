@@ -12,6 +12,8 @@
 namespace longshore::engine {
 namespace {
 
+constexpr uint64_t kTidBits = (uint64_t{1} << 48) - 1;
+
 void AddToList(std::string& list, const std::string& item, const char* separator = ", ") {
   list += list.empty() ? item : separator + item;
 }
@@ -146,30 +148,54 @@ void PostgresRowStore::FetchKeys(const Table& table, const FetchRequest& request
   PostgresSelection selection;
   AddRowAddress(connection_, table, selection);
   selection.AddColumns(table, request.columns);
-  transfer_.Query({FetchSql(table, request, selection.sql, condition), staged.empty() ? &keys : nullptr,
-                   indexed ? JoinPlan::kProbe : JoinPlan::kHash},
-                  selection.fields, sink);
+  BulkStatement statement{condition, staged.empty() ? &keys : nullptr,
+                          indexed ? JoinPlan::kProbe : JoinPlan::kHash};
+  if (request.lock_rows && table.distribution_column) {
+    FetchLockedShards(table, selection, statement, sink);
+    return;
+  }
+  statement.sql = fmt::format("SELECT {} FROM {} t WHERE {}{}", selection.sql, Name(table), condition,
+                              request.lock_rows ? LockingClause(table, request.key) : "");
+  transfer_.Query(statement, selection.fields, sink);
 }
 
-std::string PostgresRowStore::FetchSql(const Table& table, const FetchRequest& request,
-                                       const std::string& list, const std::string& condition) const {
-  const std::string query = fmt::format("SELECT {} FROM {} t WHERE {}", list, Name(table), condition);
-  if (!request.lock_rows) return query;
-  if (table.distribution_column) {
-    // Citus refuses FOR UPDATE across shards, but an UPDATE that changes nothing takes the same locks.
-    const auto settable = std::ranges::find_if(table.columns, [](const Column& column) {
-      return !column.generated && column.identity != Identity::kAlways;
-    });
-    LS_CHECK(settable != table.columns.end());
-    return fmt::format("UPDATE {0} t SET {1} = t.{1} WHERE {2} RETURNING {3}", Name(table),
-                       QuoteName(settable->name), condition, list);
+// Citus refuses FOR UPDATE across shards, but an UPDATE that changes nothing takes the same locks. It also
+// moves the row, so one whose address has been handed out is only read. The SQL of `filter` is a condition.
+void PostgresRowStore::FetchLockedShards(const Table& table, const PostgresSelection& selection,
+                                         const BulkStatement& filter, const BatchSink& sink) {
+  const std::string locked =
+      fmt::format("({} = ANY({}::bytea[]))", kRowVersionSql, QuoteText('{' + locked_versions_ + '}'));
+  if (!locked_versions_.empty()) {
+    transfer_.Query(
+        {fmt::format("SELECT {} FROM {} t WHERE {} AND {}", selection.sql, Name(table), filter.sql, locked),
+         filter.rows, filter.plan, false},
+        selection.fields, sink);
   }
+  const auto settable = std::ranges::find_if(table.columns, [](const Column& column) {
+    return !column.generated && column.identity != Identity::kAlways;
+  });
+  LS_CHECK(settable != table.columns.end());
+  const std::string update =
+      fmt::format("UPDATE {0} t SET {1} = t.{1} WHERE {2} AND NOT {3} RETURNING {4}", Name(table),
+                  QuoteName(settable->name), filter.sql, locked, selection.sql);
+  transfer_.Query({update, filter.rows, filter.plan, false}, selection.fields, [&](const Batch& rows) {
+    for (const Value address : rows.column(0)) {
+      AddToList(locked_versions_,
+                fmt::format(R"(\\x{:012x}{:016x})", static_cast<uint64_t>(address.first()) & kTidBits,
+                            static_cast<uint64_t>(address.second())),
+                ",");
+    }
+    sink(rows);
+  });
+}
+
+std::string PostgresRowStore::LockingClause(const Table& table, const ColumnList& key) const {
   std::string order;
-  for (const size_t index : request.key) {
+  for (const size_t index : key) {
     const Column& column = table.columns[index];
     AddToList(order, KeyExpression(connection_.dialect(), column, "t." + QuoteName(column.name)));
   }
-  return query + (order.empty() ? "" : " ORDER BY " + order) + " FOR NO KEY UPDATE";
+  return (order.empty() ? "" : " ORDER BY " + order) + " FOR NO KEY UPDATE";
 }
 
 // The planner knows whether an index is on the key's expressions, but would also search one by a later
@@ -267,6 +293,11 @@ void PostgresRowStore::MakeDefaults(const Table& table, size_t column, size_t co
 
 std::vector<RowFault> PostgresRowStore::FindRefused(const Table& table, const Batch& rows) {
   return FindBrokenChecks(connection_, session_, transfer_, table, rows);
+}
+
+void PostgresRowStore::BeforeCommit() {
+  locked_versions_.clear();
+  sharded_.DropAll();
 }
 
 std::string PostgresRowStore::Name(const Table& table) const {

@@ -29,7 +29,7 @@ class PostgresRowStore final : public RowStore {
   void Delete(const Table& table, BatchSource& addresses) override;
   void MakeDefaults(const Table& table, size_t column, size_t count, const BatchSink& sink) override;
   std::vector<RowFault> FindRefused(const Table& table, const Batch& rows) override;
-  void BeforeCommit() override { sharded_.DropAll(); }
+  void BeforeCommit() override;
 
  private:
   [[nodiscard]] std::string Name(const Table& table) const;
@@ -40,8 +40,9 @@ class PostgresRowStore final : public RowStore {
   // `keys` has the key's columns other than those that `nulls` marks.
   void FetchKeys(const Table& table, const FetchRequest& request, const std::vector<bool>& nulls,
                  const ArrayRows& keys, const BatchSink& sink);
-  [[nodiscard]] std::string FetchSql(const Table& table, const FetchRequest& request, const std::string& list,
-                                     const std::string& condition) const;
+  void FetchLockedShards(const Table& table, const PostgresSelection& selection, const BulkStatement& filter,
+                         const BatchSink& sink);
+  [[nodiscard]] std::string LockingClause(const Table& table, const ColumnList& key) const;
   bool HasIndex(const Table& table, const ColumnList& key);
 
   // An UPDATE of `columns`, or a DELETE if there are none.
@@ -53,6 +54,7 @@ class PostgresRowStore final : public RowStore {
   ShardedRows sharded_;
   std::map<std::string, std::string> unmodified_types_;
   std::map<std::string, bool> indexed_keys_;
+  std::string locked_versions_;  // by FetchLockedShards in this transaction, as the elements of a bytea[]
 };
 
 }  // namespace longshore::engine

@@ -30,7 +30,7 @@ void AddRowAddress(PostgresConnection& connection, const Table& table, PostgresS
   if (IsReplicated(connection, table)) {
     selection.Add(RowDigest(table, "t"), {WireForm::kDigest});
   } else {
-    selection.Add("tidsend(t.ctid) || oidsend(t.tableoid)", {WireForm::kAddress});
+    selection.Add(kRowVersionSql, {WireForm::kAddress});
   }
   if (table.distribution_column) selection.AddColumns(table, {*table.distribution_column});
 }

@@ -11,6 +11,9 @@
 // What rows in bulk must know of Citus.
 namespace longshore::engine {
 
+// One version of the row `t`, as WireForm::kAddress reads it.
+inline constexpr const char* kRowVersionSql = "tidsend(t.ctid) || xidsend(t.xmin) || oidsend(t.tableoid)";
+
 // Whether the table is stored more than once, as a reference table is. A row's ctid then differs by node.
 bool IsReplicated(PostgresConnection& connection, const Table& table);
 

@@ -165,7 +165,7 @@ void PostgresTransfer::Steer(JoinPlan plan, const std::function<void()>& work) {
 }
 
 void PostgresTransfer::Run(const BulkStatement& statement, const std::function<void()>& receive) {
-  const bool lone_row = statement.rows != nullptr && statement.rows->rows() == 1;
+  const bool lone_row = statement.recurs && statement.rows != nullptr && statement.rows->rows() == 1;
   Prepared* prepared = lone_row ? &Prepare(statement.sql) : nullptr;
   const auto run = [&] {
     Send(statement, prepared);

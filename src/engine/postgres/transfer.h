@@ -61,6 +61,7 @@ struct BulkStatement {
   std::string sql;
   const ArrayRows* rows = nullptr;  // its parameters
   JoinPlan plan = JoinPlan::kAny;
+  bool recurs = true;  // so that it is worth preparing for a lone row
 };
 
 // Moves rows over a connection in binary form, holding a few megabytes at a time.

@@ -305,7 +305,7 @@ Value WireField::Decode(std::string_view bytes) const {
     }
     case WireForm::kAddress:
       return Value::Pair((int64_t{GetBig<uint32_t>(bytes)} << 16) | GetBig<uint16_t>(bytes, 4),
-                         GetBig<uint32_t>(bytes, 6));
+                         GetBig<int64_t>(bytes, 6));
     case WireForm::kDigest:
       return Value::Pair(GetBig<int64_t>(bytes), GetBig<int64_t>(bytes, 8));
     default:

@@ -37,8 +37,8 @@ enum class WireForm : uint8_t {
   kDays,
   kMicros,
   kTid,       // Value::first()
-  kTableOid,  // Value::second()
-  kAddress,   // in results only: the two of them, one after the other
+  kTableOid,  // the lower half of Value::second()
+  kAddress,   // in results only: the ctid, then the row's xmin and tableoid
   kDigest,    // 16 bytes as a pair
 };
 
