@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 
+#include "input/chunk.h"
 #include "value/value.h"
 
 namespace longshore::apply {
@@ -16,7 +16,7 @@ struct Change {
   // The fold does not look at these; error rows need them.
   uint64_t record_number = 0;
   std::string_view record;
-  const std::string* file = nullptr;
+  const input::Chunk* chunk = nullptr;
 };
 
 }  // namespace longshore::apply

@@ -158,10 +158,11 @@ void PrintRejectsAsCsv(engine::Session& session, const RejectTables& tables, uin
   printer.End();
 }
 
-// The header that `longshore load` needs in front of the records; a script has none.
+// What the load skips in front of its records.
 std::string HeaderOfRejects(engine::Session& session, const RejectTables& tables) {
   std::optional<load::Reject> first;
   ForEachReject(session, tables, [&](const load::Reject& reject) {
+    if (reject.record.empty()) return;
     if (!first) first = reject;
     if (reject.header == first->header) return;
     throw UserError(fmt::format(
@@ -193,9 +194,9 @@ ReturnCode WriteRefusedRecords(engine::Session& session, const RejectTables& tab
   });
   if (std::fflush(stdout) != 0) throw SystemError("cannot write the records");
   fmt::print(stderr, "longshore: wrote {}{}\n", CountOf(written, "record"),
-             written == 0 || !header.empty()
-                 ? ""
-                 : ", with no header; if the load skips one (RECORD or FROM), put it back first");
+             written == 0     ? ""
+             : header.empty() ? ", with no header in front"
+                              : ", after the file's header");
   if (missing == 0) return ReturnCode::kOk;
   fmt::print(stderr,
              "longshore: left out {} whose bytes were not kept, as the input could not be read again; the "

@@ -12,6 +12,7 @@
 #include "input/errors.h"
 #include "input/file_start.h"
 #include "input/framer.h"
+#include "input/preamble.h"
 #include "input/sources.h"
 #include "input/spec.h"
 
@@ -183,6 +184,7 @@ class ChunkReader : public Reader {
       throw AtRecord(problem.what());
     }
     if (!start) return false;
+    if (records_ == 0) preamble_ = pending().substr(0, start->mark_bytes);
     begin_ += start->mark_bytes;
     framing_ = std::make_unique<FileFraming>(spec_, std::move(start->traits));
     for (const std::string& notice : start->notices) Notice(notice);
@@ -204,6 +206,7 @@ class ChunkReader : public Reader {
     }
     if (records_ == 0) {
       header_ = last_line;
+      preamble_ += pending().substr(0, header.bytes);
     } else if (header.records == count && last_line == header_) {
       Notice("its header is the first file's, and is skipped too", event::Severity::kInfo);
       Consume(header);
@@ -222,7 +225,7 @@ class ChunkReader : public Reader {
 
   ReadResult HandOver(const Cut& cut, Chunk& chunk) {
     chunk.file = file_.value_or("");
-    chunk.context = framing_->context;
+    chunk.context = WithPreamble(framing_->context, preamble_);
     chunk.first_record = records_ + 1;
     chunk.records = cut.records;
     const size_t start = begin_;
@@ -250,6 +253,7 @@ class ChunkReader : public Reader {
   std::unique_ptr<FileFraming> framing_;
   bool header_settled_ = false;
   std::string header_;
+  std::string preamble_;  // of the first file
 
   std::string buffer_;
   size_t begin_ = 0;  // of what is read but not consumed

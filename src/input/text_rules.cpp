@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/document.h"
+#include "input/preamble.h"
 #include "input/spec.h"
 
 namespace longshore::input {
@@ -36,7 +37,7 @@ std::string FileTraits::ToContext() const {
 }
 
 FileTraits FileTraits::FromContext(const std::string& context) {
-  const Document stored = Document::FromJson(context);
+  const Document stored = Document::FromJson(TraitsOfContext(context));
   return {stored.Text("charset"),       stored.Text("newline"),        stored.Number("scale"),
           stored.Number("first_items"), stored.Number("first_record"), stored.Number("line_bytes")};
 }

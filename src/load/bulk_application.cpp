@@ -106,8 +106,8 @@ void InsertBulkRowsInOrder(BulkLoad& load) {
   // FastLoad discards duplicate rows even where the table would keep them.
   Table table = load.target;
   table.is_set = !table.primary_index.empty();
-  plan::TaskPlan plan = plan::BindRowInserts(table, SchemaOf(session), load.context.rules());
-  plan.actions.front().defaulted = load.state.defaulted;
+  const plan::TaskPlan plan =
+      plan::BindRowInserts(table, load.state.defaulted, SchemaOf(session), load.context.rules());
   const WindowSize size = WindowSize::For(session, load.context.settings());
   Applier applier(session, plan, size.bytes, false);
   ClashLog clashes(load);

@@ -18,8 +18,8 @@ constexpr size_t kClashesInFlush = 50'000;
 constexpr size_t kClashBytesInFlush = size_t{16} << 20;
 
 // `wanted` is in record order, and all in the chunk.
-void CopyRecords(input::Decoder& decoder, const input::Chunk& chunk, input::RecordBatch& records,
-                 std::vector<Reject>& wanted) {
+void CopyRecords(const input::InputSpec& input, input::Decoder& decoder, const input::Chunk& chunk,
+                 input::RecordBatch& records, std::vector<Reject>& wanted) {
   decoder.Start(chunk);
   auto next = wanted.begin();
   while (next != wanted.end() && decoder.Next(records)) {
@@ -27,6 +27,7 @@ void CopyRecords(input::Decoder& decoder, const input::Chunk& chunk, input::Reco
       if (records.numbers[row] != next->record_number) continue;
       next->record = records.bytes[row];
       next->file = chunk.file;
+      next->header = HeaderFor(input, chunk);
       ++next;
     }
   }
@@ -137,7 +138,7 @@ void ClashLog::Reread(size_t index, const input::InputSpec& input, Cursor& curso
       input::Chunk chunk;
       input::RecordBatch records;
       std::vector<Reject> wanted;
-      while (take_chunk(chunk, wanted)) CopyRecords(*decoder, chunk, records, wanted);
+      while (take_chunk(chunk, wanted)) CopyRecords(quiet, *decoder, chunk, records, wanted);
     });
     Flush();
     bytes = 0;

@@ -125,10 +125,10 @@ const Batch& BulkFeed::MakeRows(Worker& worker) {
 void BulkFeed::Account(const Worker& worker, size_t rows) {
   std::vector<Refusal> refusals;
   for (const input::BadRecord& bad : worker.records.bad) {
-    refusals.push_back({RejectFor(bad, setup_.input, worker.chunk.file), bad.unsplittable});
+    refusals.push_back({RejectFor(bad, setup_.input, worker.chunk), bad.unsplittable});
   }
   for (const plan::ValueFault& fault : worker.builder.faults()) {
-    refusals.push_back({RejectFor(fault, worker.records, setup_.input, worker.chunk.file)});
+    refusals.push_back({RejectFor(fault, worker.records, setup_.input, worker.chunk)});
   }
   errors_ += refusals.size();
 

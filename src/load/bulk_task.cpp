@@ -108,10 +108,7 @@ void BulkTask::Start() {
     load.first_errors.Drop(session);
   }
   for (ErrorTable* table : {&load.first_errors, &load.second_errors}) {
-    if (const std::optional<TableName> aside = table->SetOldAside(session)) {
-      load.context.events().Say(fmt::format("{} held the rejects of an earlier job, and was renamed to {}.",
-                                            table->name().ToString(), aside->ToString()));
-    }
+    table->SetOldAside(session, load.context.events());
     load.context.state().OwnErrorTable(session, table->name());
   }
   load.shadow = session.shadows().Create(load.target, load.context.log_table().database);

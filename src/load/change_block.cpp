@@ -100,7 +100,7 @@ void ChangeDecoder::DecodeBatch(ChangeBlock& block, Arena& arena) {
   block.counts.considered += rows + records_.bad.size();
   for (const input::BadRecord& bad : records_.bad) {
     const size_t target = fired_.empty() ? 0 : plan_.actions[fired_.front().action].target;
-    AddRefused(RejectFor(bad, input_, block.chunk.file), target, block);
+    AddRefused(RejectFor(bad, input_, block.chunk), target, block);
     block.refused.back().unsplittable = bad.unsplittable;
     block.counts.rejected += bad.unsplittable ? 1 : 0;
   }
@@ -118,8 +118,8 @@ void ChangeDecoder::DecodeBatch(ChangeBlock& block, Arena& arena) {
   for (size_t row = 0; row < rows; ++row) {
     for (const Fired& action : fired_) {
       if (action.operands[row] == nullptr) continue;
-      block.changes.push_back({action.operands[row], action.action, records_.numbers[row],
-                               records_.bytes[row], &block.chunk.file});
+      block.changes.push_back(
+          {action.operands[row], action.action, records_.numbers[row], records_.bytes[row], &block.chunk});
     }
   }
 }
@@ -167,7 +167,7 @@ void ChangeDecoder::BuildOperands(const Batch& fields, Fired& fired, ChangeBlock
 }
 
 void ChangeDecoder::Refuse(const plan::ValueFault& fault, const plan::Action& action, ChangeBlock& block) {
-  NumberAfter(action, AddRefused(RejectFor(fault, records_, input_, block.chunk.file), action.target, block));
+  NumberAfter(action, AddRefused(RejectFor(fault, records_, input_, block.chunk), action.target, block));
 }
 
 Reject& ChangeDecoder::AddRefused(Reject reject, size_t target, ChangeBlock& block) const {
@@ -175,7 +175,7 @@ Reject& ChangeDecoder::AddRefused(Reject reject, size_t target, ChangeBlock& blo
   return block.refused.emplace_back(ChangeBlock::Refused{std::move(reject), target}).reject;
 }
 
-Reject RejectFor(const apply::Failure& failure, const plan::TaskPlan& plan) {
+Reject RejectFor(const apply::Failure& failure, const plan::TaskPlan& plan, const input::InputSpec& input) {
   const apply::Change& change = *failure.change;
   const plan::Action& action = plan.actions[change.action];
   const Table& table = plan.tables[action.table].table;
@@ -184,8 +184,9 @@ Reject RejectFor(const apply::Failure& failure, const plan::TaskPlan& plan) {
                 .field = failure.column,
                 .reason = failure.reason,
                 .record = std::string(change.record),
-                .file = *change.file,
-                .target = table.name.ToString()};
+                .file = change.chunk->file,
+                .target = table.name.ToString(),
+                .header = HeaderFor(input, *change.chunk)};
   NumberAfter(action, reject);
   if (failure.in_insert && action.match) ++reject.statement_number;
   const std::optional<size_t> column = table.FindColumn(failure.column);

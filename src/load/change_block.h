@@ -77,7 +77,7 @@ class ChangeDecoder {
 };
 
 // The error row for a statement that failed in the fold.
-Reject RejectFor(const apply::Failure& failure, const plan::TaskPlan& plan);
+Reject RejectFor(const apply::Failure& failure, const plan::TaskPlan& plan, const input::InputSpec& input);
 
 // The row that a failed statement meant to write, as far as the record gives it.
 const Value* IntendedRow(const apply::Failure& failure, const plan::TaskPlan& plan, Arena& arena);

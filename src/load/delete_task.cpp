@@ -28,7 +28,7 @@ std::vector<engine::Parameter> ReadDeleteParameters(const input::InputSpec& inpu
     if (context.control().wants_checkpoint()) context.control().AfterCheckpoint();
     if (read == input::ReadResult::kNothingYet) continue;
     for (decoder->Start(chunk); decoder->Next(records);) {
-      if (!records.bad.empty()) throw UnsplittableError(RejectFor(records.bad.front(), input, chunk.file));
+      if (!records.bad.empty()) throw UnsplittableError(RejectFor(records.bad.front(), input, chunk));
       count += records.fields.rows();
       if (count > 1) {
         throw SevereError(

@@ -172,10 +172,10 @@ Table ErrorTable::Shape() const {
   return shape;
 }
 
-std::optional<TableName> ErrorTable::SetOldAside(engine::Session& session) {
+void ErrorTable::SetOldAside(engine::Session& session, event::Bus& events) {
   engine::Catalog& catalog = session.catalog();
   const std::optional<Table> old = catalog.Describe(spec_.name);
-  if (!old) return std::nullopt;
+  if (!old) return;
   std::optional<ErrorTableNote> note = ReadErrorTableNote(catalog.Note(spec_.name).value_or(""));
   if (!note) {
     throw SevereError(fmt::format("Table '{}' already exists and is not an error table. Drop it, or give the "
@@ -185,7 +185,7 @@ std::optional<TableName> ErrorTable::SetOldAside(engine::Session& session) {
   }
   if (session.rows().Count(*old) == 0) {
     Drop(session);
-    return std::nullopt;
+    return;
   }
   const TableName aside = FreeNameBeside(session, spec_.name);
   const TableName details = DetailTableName(session, spec_.name);
@@ -193,14 +193,8 @@ std::optional<TableName> ErrorTable::SetOldAside(engine::Session& session) {
   if (catalog.Note(details)) catalog.Rename(details, DetailTableName(session, aside).name);
   note->set_aside = true;
   catalog.SetNote(aside, WriteNote(*note));
-  return aside;
-}
-
-void ErrorTable::SetOldAside(engine::Session& session, event::Bus& events) {
-  if (const std::optional<TableName> aside = SetOldAside(session)) {
-    events.Say(fmt::format("{} held the rejects of an earlier job, and was renamed to {}.",
-                           spec_.name.ToString(), aside->ToString()));
-  }
+  events.Say(fmt::format("{} held the rejects of an earlier job, and was renamed to {}.",
+                         spec_.name.ToString(), aside.ToString()));
 }
 
 uint64_t ErrorTable::Count(engine::Session& session) const {

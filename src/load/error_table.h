@@ -32,9 +32,8 @@ class ErrorTable {
  public:
   ErrorTable(engine::Session& session, ErrorTableSpec spec);
 
-  // For a new load. An earlier job's table is dropped if empty, else renamed: that gives its new name.
+  // For a new load. An earlier job's table is dropped if empty, else renamed.
   // A table of this name that is not an error table fails with 3803.
-  std::optional<TableName> SetOldAside(engine::Session& session);
   void SetOldAside(engine::Session& session, event::Bus& events);
 
   // For a restart, or TPump's APPEND: uses the table that is there, if any.

@@ -15,9 +15,10 @@ void StoreViolations(ImportLoad& load, std::span<const apply::Failure> failures)
     std::vector<Reject> rejects;
     std::vector<const Value*> rows;
     for (const apply::Failure& failure : failures) {
-      if (load.plan.actions[failure.change->action].target != target) continue;
-      load.reporter.Report(rejects.emplace_back(RejectFor(failure, load.plan)));
-      rejects.back().header = load.inputs[rejects.back().import_number - 1].header;
+      const plan::Action& action = load.plan.actions[failure.change->action];
+      if (action.target != target) continue;
+      load.reporter.Report(
+          rejects.emplace_back(RejectFor(failure, load.plan, load.inputs[action.import_number - 1])));
       rows.push_back(IntendedRow(failure, load.plan, arena));
     }
     load.second_errors[target].Append(load.Writing(), rejects, rows);

@@ -4,11 +4,16 @@
 
 #include <cstdio>
 
+#include "input/preamble.h"
 #include "value/render.h"
 
 namespace longshore::load {
 
-Reject RejectFor(const input::BadRecord& record, const input::InputSpec& input, const std::string& file) {
+std::string HeaderFor(const input::InputSpec& input, const input::Chunk& chunk) {
+  return input.header.empty() ? std::string(input::PreambleOfContext(chunk.context)) : input.header;
+}
+
+Reject RejectFor(const input::BadRecord& record, const input::InputSpec& input, const input::Chunk& chunk) {
   const std::optional<eval::Input> field = record.field.empty() ? std::nullopt : input.Find(record.field);
   return {.import_number = input.import_number,
           .record_number = record.number,
@@ -18,19 +23,19 @@ Reject RejectFor(const input::BadRecord& record, const input::InputSpec& input, 
           .value = record.value,
           .reason = record.reason,
           .record = std::string(record.bytes),
-          .file = file,
-          .header = input.header};
+          .file = chunk.file,
+          .header = HeaderFor(input, chunk)};
 }
 
 Reject RejectFor(const plan::ValueFault& fault, const input::RecordBatch& records,
-                 const input::InputSpec& input, const std::string& file) {
+                 const input::InputSpec& input, const input::Chunk& chunk) {
   Reject reject{.import_number = input.import_number,
                 .record_number = records.numbers[fault.row],
                 .code = fault.fault.code,
                 .field = fault.name,
                 .record = std::string(records.bytes[fault.row]),
-                .file = file,
-                .header = input.header};
+                .file = chunk.file,
+                .header = HeaderFor(input, chunk)};
   if (fault.field) {
     const input::Field& field = input.fields[*fault.field];
     const Value value = records.fields.at(fault.row, *fault.field);

@@ -18,10 +18,13 @@
 // What all tasks do about records that fail before they reach a table.
 namespace longshore::load {
 
+// What must stand in front of the chunk's refused records for them to load again.
+std::string HeaderFor(const input::InputSpec& input, const input::Chunk& chunk);
+
 // The caller adds the target and the statement's numbers.
-Reject RejectFor(const input::BadRecord& record, const input::InputSpec& input, const std::string& file);
+Reject RejectFor(const input::BadRecord& record, const input::InputSpec& input, const input::Chunk& chunk);
 Reject RejectFor(const plan::ValueFault& fault, const input::RecordBatch& records,
-                 const input::InputSpec& input, const std::string& file);
+                 const input::InputSpec& input, const input::Chunk& chunk);
 
 // Tells the user about rejects. Use from one thread at a time.
 class RejectReporter {

@@ -98,6 +98,7 @@ std::vector<StreamLanes::Lane> StreamLanes::Split(const ChangeBlocks& blocks, si
 void StreamLanes::Apply(StreamWindow& window, ChangeBlocks& blocks, const input::InputSpec& spec,
                         const ImportCounts& input) {
   std::vector<Lane> lanes = Split(blocks, window.lanes);
+  for (Lane& lane : lanes) lane.spec = &spec;
   lanes.front().input = input;
   for (const auto& block : blocks) {
     for (ChangeBlock::Refused& refused : block->refused) {
@@ -137,7 +138,7 @@ TaskCounts StreamLanes::TryLane(engine::Session& session, const StreamWindow& wi
   TaskCounts counts = Count(outcome, lane.changes.size());
   std::vector<Reject> rejects = lane.rejects;
   for (const apply::Failure& failure : outcome.failures) {
-    rejects.push_back(RejectFor(failure, plan_));
+    rejects.push_back(RejectFor(failure, plan_, *lane.spec));
     rejects.back().code =
         StreamCode(failure.code, plan_.tables[plan_.actions[failure.change->action].table].table);
   }

@@ -35,6 +35,7 @@ class StreamLanes {
     std::vector<const apply::Change*> changes;
     std::vector<Reject> rejects;
     ImportCounts input;
+    const input::InputSpec* spec = nullptr;
   };
 
   [[nodiscard]] std::vector<Lane> Split(const ChangeBlocks& blocks, size_t lanes) const;

@@ -250,9 +250,10 @@ class StreamRun {
 
   void ReportProgress(const input::InputSpec& input, const input::Reader& reader) {
     const ImportCounts& counts = done_.counts.imports[input.import_number - 1];
+    // The reader is up to a megabyte ahead, which at a low RATE is hours.
+    const uint64_t read = std::min(reader.stored_bytes_read(), position().bytes);
     context_.events().Emit(event::Progress{counts.considered, counts.error_rows, counts.satisfied,
-                                           counts.not_applied, reader.stored_bytes_read(),
-                                           reader.stored_bytes_total()});
+                                           counts.not_applied, read, reader.stored_bytes_total()});
   }
 
   void Finish() {

@@ -146,10 +146,11 @@ TaskPlan BindTask(const script::StreamTask& task, std::span<const input::InputSp
   return TaskBinder(schema, rules, true).Bind(task.labels, task.imports, inputs);
 }
 
-TaskPlan BindRowInserts(const Table& table, const Schema& schema, const ValueRules& rules) {
+TaskPlan BindRowInserts(const Table& table, const ColumnList& defaulted, const Schema& schema,
+                        const ValueRules& rules) {
   TaskPlan plan;
   plan.targets.push_back({AddTable(plan, table)});
-  Action& action = plan.actions.emplace_back(Action{.inserts = true});
+  Action& action = plan.actions.emplace_back(Action{.inserts = true, .defaulted = defaulted});
   for (size_t index = 0; index < table.columns.size(); ++index) {
     const Column& column = table.columns[index];
     action.operands.emplace_back(eval::Expression::Read({eval::Source::kRecord, index, column.type}),

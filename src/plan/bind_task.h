@@ -11,14 +11,15 @@
 // 3807 for a table that is absent. `inputs` has one entry for each import.
 namespace longshore::plan {
 
-TaskPlan BindTask(const script::ImportTask& task, std::span<const input::InputSpec> inputs, const Schema& schema,
-                  const ValueRules& rules);
+TaskPlan BindTask(const script::ImportTask& task, std::span<const input::InputSpec> inputs,
+                  const Schema& schema, const ValueRules& rules);
 
 // Its targets are the tables that its applied statements name, in order of first use.
-TaskPlan BindTask(const script::StreamTask& task, std::span<const input::InputSpec> inputs, const Schema& schema,
-                  const ValueRules& rules);
+TaskPlan BindTask(const script::StreamTask& task, std::span<const input::InputSpec> inputs,
+                  const Schema& schema, const ValueRules& rules);
 
 // One action, which inserts rows that are already typed: its operands are the table's columns.
-TaskPlan BindRowInserts(const Table& table, const Schema& schema, const ValueRules& rules);
+TaskPlan BindRowInserts(const Table& table, const ColumnList& defaulted, const Schema& schema,
+                        const ValueRules& rules);
 
 }  // namespace longshore::plan
