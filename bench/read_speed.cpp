@@ -17,8 +17,7 @@ namespace {
 
 // VARTEXT with a field for each column of the table `lineitem`.
 uint64_t ReadAndConvert(const std::string& database, const std::string& file) {
-  const Table table =
-      engine::Connect({.target = database})->catalog().Describe({"", "lineitem"}).value_or(Table());
+  Table table = engine::Connect({.target = database})->catalog().Describe({"", "lineitem"}).value_or(Table());
   const script::RecordFormat format{.framing = script::Framing::kVarText};
   const script::Layout layout = script::ExpandTables({.fields = {{.kind = script::FieldKind::kTable}}},
                                                      format.framing, [&](const TableName&) { return table; });

@@ -17,7 +17,8 @@ class Database {
   virtual ~Database() = default;
 
   // Each row as its address and then the plan's fetched columns.
-  virtual void Fetch(const plan::TablePlan& table, const ColumnList& key, BatchSource& keys, const Sink& sink) = 0;
+  virtual void Fetch(const plan::TablePlan& table, const ColumnList& key, BatchSource& keys,
+                     const Sink& sink) = 0;
 
   virtual void MakeDefaults(const plan::TablePlan& table, size_t column, size_t count, const Sink& sink) = 0;
   virtual std::vector<RowFault> FindRefused(const plan::TablePlan& table, const Batch& rows) = 0;

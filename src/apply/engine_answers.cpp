@@ -41,11 +41,12 @@ bool EngineAnswers::AskDefaults(Database& database) {
     Defaults& defaults = entry.second;
     if (defaults.taken > defaults.values.size()) {
       const bool is_text = plan_.table.columns[entry.first].type.HoldsText();
-      database.MakeDefaults(plan_, entry.first, defaults.taken - defaults.values.size(), [&](const Batch& batch) {
-        for (const Value value : batch.column(0)) {
-          defaults.values.push_back(is_text && !value.is_null() ? arena_.CopyText(value.text()) : value);
-        }
-      });
+      database.MakeDefaults(
+          plan_, entry.first, defaults.taken - defaults.values.size(), [&](const Batch& batch) {
+            for (const Value value : batch.column(0)) {
+              defaults.values.push_back(is_text && !value.is_null() ? arena_.CopyText(value.text()) : value);
+            }
+          });
       LS_CHECK(defaults.values.size() == defaults.taken);
       any = true;
     }
@@ -64,7 +65,8 @@ bool EngineAnswers::AskVerdicts(Database& database) {
     for (size_t number = first; number < verdicts_.size(); ++number) {
       batch.AppendRow({rows_.key(number), batch.columns()});
     }
-    for (const RowFault& refused : database.FindRefused(plan_, batch)) verdicts_[first + refused.row] = refused.fault;
+    for (const RowFault& refused : database.FindRefused(plan_, batch))
+      verdicts_[first + refused.row] = refused.fault;
   }
   return true;
 }

@@ -34,7 +34,8 @@ class Fold {
  public:
   // The plan and the changes must outlive the fold. Throws WindowTooLarge if several changes need more
   // than about `bytes_max`.
-  Fold(const plan::TaskPlan& plan, std::span<const Change* const> changes, Database& database, size_t bytes_max);
+  Fold(const plan::TaskPlan& plan, std::span<const Change* const> changes, Database& database,
+       size_t bytes_max);
 
   [[nodiscard]] Outcome& outcome() { return outcome_; }
 

@@ -22,7 +22,8 @@ class KeyMap {
 
   [[nodiscard]] uint64_t Hash(const Value* values, std::span<const size_t> positions) const {
     uint64_t hash = 0;
-    for (size_t part = 0; part < comparers_.size(); ++part) hash = comparers_[part].Hash(values[positions[part]], hash);
+    for (size_t part = 0; part < comparers_.size(); ++part)
+      hash = comparers_[part].Hash(values[positions[part]], hash);
     return hash;
   }
 
@@ -35,9 +36,13 @@ class KeyMap {
 
   uint32_t Add(const Value* values, std::span<const size_t> positions, uint64_t hash);
 
-  [[nodiscard]] const Value* key(uint32_t number) const { return keys_.data() + (number * comparers_.size()); }
+  [[nodiscard]] const Value* key(uint32_t number) const {
+    return keys_.data() + (number * comparers_.size());
+  }
   [[nodiscard]] uint32_t size() const { return size_; }
-  [[nodiscard]] size_t bytes() const { return (keys_.size() * sizeof(Value)) + (slots_.size() * sizeof(Slot)); }
+  [[nodiscard]] size_t bytes() const {
+    return (keys_.size() * sizeof(Value)) + (slots_.size() * sizeof(Slot));
+  }
 
  private:
   struct Slot {
@@ -52,7 +57,8 @@ class KeyMap {
     const size_t mask = slots_.size() - 1;
     for (size_t at = Tag(hash) & mask;; at = (at + 1) & mask) {
       const Slot slot = slots_[at];
-      if (slot.number == kAbsent || (slot.tag == Tag(hash) && Holds(slot.number, values, positions))) return at;
+      if (slot.number == kAbsent || (slot.tag == Tag(hash) && Holds(slot.number, values, positions)))
+        return at;
     }
   }
 

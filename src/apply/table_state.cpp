@@ -29,11 +29,13 @@ TableState::TableState(const plan::TablePlan& plan) : plan_(plan) {
 
 size_t TableState::bytes() const {
   size_t total = arena_.bytes_reserved() + (rows_.size() * sizeof(Row)) + (old_rows_.size() * sizeof(Value*));
-  for (const IndexState& index : indexes_) total += index.keys.bytes() + (index.next.size() * sizeof(uint32_t));
+  for (const IndexState& index : indexes_)
+    total += index.keys.bytes() + (index.next.size() * sizeof(uint32_t));
   return total;
 }
 
-uint32_t TableState::BucketOf(size_t index, const Value* values, std::span<const size_t> positions, uint64_t hash) {
+uint32_t TableState::BucketOf(size_t index, const Value* values, std::span<const size_t> positions,
+                              uint64_t hash) {
   IndexState& state = indexes_[index];
   const uint32_t bucket = state.keys.Add(values, positions, hash);
   if (bucket == state.heads.size()) {

@@ -122,7 +122,7 @@ int RunLoadCommand(const Arguments& arguments, const Settings& settings) {
   const load::FileLoadRequest request = RequestOfArguments(arguments);
   load::RunOptions options{.settings = settings};
   options.settings.charset = arguments.Value("-c").value_or(settings.charset);
-  input::Charset{options.settings.charset};  // refuses an unknown name now
+  const input::Charset known{options.settings.charset};  // refuses an unknown name now
   report::LogOutput output;
   LoadSummary summary(output, request.mode, "longshore rejects " + arguments.Value("--into").value_or(""));
   JobListeners listeners(event::Utility::kLoad, summary, output, settings);

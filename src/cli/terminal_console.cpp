@@ -13,7 +13,7 @@ namespace longshore::cli {
 std::optional<std::string> TerminalConsole::ReadLine(const std::string& prompt) {
   const std::unique_ptr<char, void (*)(void*)> typed(readline(prompt.c_str()), std::free);
   if (!typed) return std::nullopt;
-  const std::string line = typed.get();
+  std::string line = typed.get();
   const std::string words = ToUpper(Trim(line));
   for (const char* command : {"LOGON", "LOGDATA", "LOG "}) {
     in_logon_ = in_logon_ || words.find(command) != std::string::npos;

@@ -44,7 +44,8 @@ load::RunOptions OptionsOfInvocation(Utility utility, const Arguments& arguments
     options.reconnect_tries = arguments.Number("-t").value_or(options.reconnect_tries);
   if (const auto seconds = config.Number("RETRYCONNECTINTERVAL"))
     options.longest_retry_gap = std::chrono::seconds(*seconds);
-  input::Charset(options.charset.value_or(options.settings.charset));  // refuses an unknown name now
+  // Refuses an unknown name now.
+  const input::Charset known(options.charset.value_or(options.settings.charset));
   return options;
 }
 

@@ -27,7 +27,7 @@ std::optional<std::string> FindConfigFile(script::Utility utility) {
   const char* stem = utility == script::Utility::kMultiLoad  ? "mload"
                      : utility == script::Utility::kFastLoad ? "fload"
                                                              : "tpump";
-  const std::string name = fmt::format("{}cfg.dat", stem);
+  std::string name = fmt::format("{}cfg.dat", stem);
   if (RegularFileSize(name)) return name;
   const char* folder = std::getenv((ToUpper(stem) + "LIB").c_str());
   if (folder == nullptr) return std::nullopt;

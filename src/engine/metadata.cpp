@@ -123,6 +123,7 @@ struct MetadataWriter {
 
   void Member(const char* name, auto& value) {
     MetadataJson json = Encode(value);
+    // NOLINTNEXTLINE(readability-container-size-empty): empty() is false for every JSON string
     if (!json.empty() && json != "" && json != 0 && json != false) object[name] = std::move(json);
   }
 

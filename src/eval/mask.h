@@ -13,7 +13,7 @@ namespace longshore::eval {
 // mask is parsed once, so that a bad one is the script's error; one that varies is a fault of its record.
 template <typename Parse, typename Use>
 NodePointer BindWithMask(Call& call, const Type& result, std::string_view default_mask, Parse parse,
-                         Use use) {
+                         const Use& use) {
   call.TakeText(1);
   if (call.args.size() == 1 || call.args[1]->text) {
     return call.Strict(

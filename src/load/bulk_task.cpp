@@ -82,6 +82,7 @@ BulkTask::BulkTask(TaskContext& context, const script::BeginLoading& begin) : be
   const Table target = DescribeBulkTarget(context, begin);
   engine::Session& session = context.session();
   std::optional<BulkState> state = BulkState::Load(context.state());
+  // NOLINTNEXTLINE(modernize-make-unique): it cannot take designated initializers
   load_.reset(new BulkLoad{
       .context = context,
       .target = target,

@@ -187,7 +187,7 @@ void ErrorTable::SetOldAside(engine::Session& session, event::Bus& events) {
     Drop(session);
     return;
   }
-  const TableName aside = FreeNameBeside(session, spec_.name);
+  TableName aside = FreeNameBeside(session, spec_.name);
   const TableName details = DetailTableName(session, spec_.name);
   catalog.Rename(spec_.name, aside.name);
   if (catalog.Note(details)) catalog.Rename(details, DetailTableName(session, aside).name);

@@ -36,7 +36,7 @@ class ImportAcquisition {
       return false;
     }
     if (first_reject_ && load_.spool.changes() == 0 && not_applied_ == 0)
-      Stop(EveryRecordRejected(*first_reject_));
+      Stop(EveryRecordRejected(first_reject_));
     // With a work table at hand, a restart of the application phase should not need the input.
     if (load_.work_table.exists()) {
       Checkpoint();

@@ -204,7 +204,7 @@ const Document* Job::Replay(const StepKey& step) {
 std::optional<TaskResult> Job::ReplayTask(const TaskPlan& plan) {
   const Document* record = Replay(plan.key);
   if (record == nullptr) return std::nullopt;
-  const TaskResult result = ResultOfDocument(record->List("result").at(0));
+  TaskResult result = ResultOfDocument(record->List("result").at(0));
   const std::optional<std::string> fingerprint = FingerprintOfFiles(plan.files);
   if (fingerprint == record->Text("files") || !site_.inputs_opened.insert(plan.ordinal).second) return result;
   try {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <csignal>
 #include <utility>
 
@@ -178,7 +179,7 @@ void OperatorControl::Measure() {
   if (now.records <= then.records || now.statements < then.statements) return;
 
   const auto speed = [&](uint64_t done) { return static_cast<double>(done) / seconds; };
-  status_.records_per_second = static_cast<uint64_t>(speed(now.records - then.records) + 0.5);
+  status_.records_per_second = static_cast<uint64_t>(std::llround(speed(now.records - then.records)));
   status_.statements_per_minute = static_cast<uint64_t>(speed(now.statements - then.statements) * 60);
   const auto estimate = [&](uint64_t before, uint64_t done, uint64_t total) {
     if (done <= before || done > total) return;

@@ -16,14 +16,17 @@ bool FillsItself(const Column& column) {
   return column.generated || column.engine_default || !column.default_sql.empty();
 }
 
-WrittenValues ValuesByFieldName(const sql::Place& place, const Target& target, const input::InputSpec& input) {
+WrittenValues ValuesByFieldName(const sql::Place& place, const Target& target,
+                                const input::InputSpec& input) {
   WrittenValues values(target.table.columns.size());
   for (const Target::VisibleColumn& visible : target.columns) {
     if (input.Find(visible.name)) {
-      values[visible.column] = {.kind = sql::ExpressionKind::kParameter, .text = visible.name, .place = place};
+      values[visible.column] = {
+          .kind = sql::ExpressionKind::kParameter, .text = visible.name, .place = place};
     } else if (!FillsItself(target.table.columns[visible.column])) {
-      throw sql::ErrorAt(place, fmt::format("INSERT {}.* needs a field for each column, but the layout has no {}",
-                                            target.table.name.name, visible.name));
+      throw sql::ErrorAt(place,
+                         fmt::format("INSERT {}.* needs a field for each column, but the layout has no {}",
+                                     target.table.name.name, visible.name));
     }
   }
   return values;
@@ -45,8 +48,8 @@ WrittenValues ValuesAsListed(const sql::Insert& insert, const sql::Place& place,
   if (columns.size() != insert.values.size()) {
     const bool too_few = insert.values.size() < columns.size();
     throw Error(ReturnCode::kUserError,
-                fmt::format("the INSERT has {} values for {} columns of {}", insert.values.size(), columns.size(),
-                            insert.table.ToString()),
+                fmt::format("the INSERT has {} values for {} columns of {}", insert.values.size(),
+                            columns.size(), insert.table.ToString()),
                 too_few ? 3812 : 3813, place.Spot());
   }
   WrittenValues values(target.table.columns.size());
@@ -54,7 +57,8 @@ WrittenValues ValuesAsListed(const sql::Insert& insert, const sql::Place& place,
     if (values[columns[index]]) {
       throw sql::ErrorAt(place, fmt::format("the INSERT names the column {} twice", insert.columns[index]));
     }
-    if (insert.values[index].kind != sql::ExpressionKind::kDefault) values[columns[index]] = insert.values[index];
+    if (insert.values[index].kind != sql::ExpressionKind::kDefault)
+      values[columns[index]] = insert.values[index];
   }
   return values;
 }
@@ -75,10 +79,11 @@ eval::Scope DmlScope(const Target& target, const input::InputSpec& input) {
 size_t RequireColumn(const Target& target, const std::string& name, const sql::Place& place) {
   if (const std::optional<size_t> column = target.FindColumn(name)) return *column;
   std::string known;
-  for (const Target::VisibleColumn& visible : target.columns) known += (known.empty() ? "" : ", ") + visible.name;
+  for (const Target::VisibleColumn& visible : target.columns)
+    known += (known.empty() ? "" : ", ") + visible.name;
   throw Error(ReturnCode::kUserError,
-              fmt::format("no column named {} in {}; it has {}", name, target.table.name.ToString(), known), 5628,
-              place.Spot());
+              fmt::format("no column named {} in {}; it has {}", name, target.table.name.ToString(), known),
+              5628, place.Spot());
 }
 
 eval::Expression BindColumnValue(const sql::Expression& value, const Column& column, const eval::Scope& scope,
@@ -129,11 +134,13 @@ InsertedRow BindInsert(const sql::Insert& insert, const sql::Place& place, const
     // A trigger may fill what the statement leaves out.
     const bool not_null = column.not_null && !defaulted && (value || !target.table.has_triggers);
     if (not_null && !value && column.default_sql.empty()) {
-      throw Error(ReturnCode::kUserError,
-                  fmt::format("the INSERT gives no value for {}, which is NOT NULL and has no default", column.name),
-                  3811, place.Spot());
+      throw Error(
+          ReturnCode::kUserError,
+          fmt::format("the INSERT gives no value for {}, which is NOT NULL and has no default", column.name),
+          3811, place.Spot());
     }
-    row.operands.emplace_back(BindColumnValue(value.value_or(omitted), column, scope, rules), column.name, not_null);
+    row.operands.emplace_back(BindColumnValue(value.value_or(omitted), column, scope, rules), column.name,
+                              not_null);
   }
   return row;
 }

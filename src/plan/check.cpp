@@ -27,9 +27,10 @@ std::vector<Check> BindChecks(const Table& table, const ValueRules& rules) {
   if (table.checks.empty()) return checks;
   const Target target = Target::Of(table);
   for (const CheckRule& rule : table.checks) {
-    auto condition = eval::Expression::Bind(sql::ParseExpression(rule.condition_sql), target.RowScope(), rules);
-    std::string name = FirstColumnRead(condition, table);
-    checks.push_back({std::move(condition), name.empty() ? rule.name : std::move(name),
+    auto condition =
+        eval::Expression::Bind(sql::ParseExpression(rule.condition_sql), target.RowScope(), rules);
+    const std::string name = FirstColumnRead(condition, table);
+    checks.push_back({std::move(condition), name.empty() ? rule.name : name,
                       rule.is_partitioning ? Fault{code::kNoPartition, "fits no partition of the table"}
                                            : Fault{code::kCheckViolated, "breaks a CHECK constraint"}});
   }

@@ -83,7 +83,8 @@ std::vector<sql::Statement> ExpandMacro(const script::Dml& dml, const script::La
   const sql::Place& place = dml.statement.place;
   const std::optional<std::string> definition = schema.macro(name);
   if (!definition) {
-    throw Error(ReturnCode::kSevere, fmt::format("Macro '{}' does not exist.", name.ToString()), 3824, place.Spot());
+    throw Error(ReturnCode::kSevere, fmt::format("Macro '{}' does not exist.", name.ToString()), 3824,
+                place.Spot());
   }
   const auto macro = std::get<sql::CreateMacro>(sql::ParseStatement(*definition).body);
   if (KindOfMacro(macro) != dml.macro_kind) {
@@ -95,9 +96,10 @@ std::vector<sql::Statement> ExpandMacro(const script::Dml& dml, const script::La
     if (label.use.empty() && !field.filler) fields.push_back(field.name);
   }
   if (fields.size() != macro.parameters.size()) {
-    throw sql::ErrorAt(place, fmt::format("macro {} has {} parameters, but the label sends {} fields; list them "
-                                          "with USE",
-                                          name.ToString(), macro.parameters.size(), fields.size()));
+    throw sql::ErrorAt(place,
+                       fmt::format("macro {} has {} parameters, but the label sends {} fields; list them "
+                                   "with USE",
+                                   name.ToString(), macro.parameters.size(), fields.size()));
   }
   const MacroArguments arguments(macro, std::move(fields), schema.resolve(name).database, place);
   sql::Statement statement = macro.body.front();

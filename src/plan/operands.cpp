@@ -14,8 +14,8 @@ Operand::Operand(eval::Expression expression, std::string column_name, bool refu
       column(std::move(column_name)),
       not_null(refuses_null) {}
 
-void OperandBuilder::Build(const std::vector<Operand>& operands, const Batch& fields, Batch& out, Arena& arena,
-                           std::vector<ValueFault>& faults) {
+void OperandBuilder::Build(const std::vector<Operand>& operands, const Batch& fields, Batch& out,
+                           Arena& arena, std::vector<ValueFault>& faults) {
   faults.clear();
   out.set_rows(fields.rows());
   row_failed_.assign(fields.rows(), false);
@@ -40,7 +40,8 @@ void OperandBuilder::Build(const std::vector<Operand>& operands, const Batch& fi
       faults.push_back({fault.row, fault.fault, field, operand.column});
     }
   }
-  std::sort(faults.begin(), faults.end(), [](const ValueFault& a, const ValueFault& b) { return a.row < b.row; });
+  std::sort(faults.begin(), faults.end(),
+            [](const ValueFault& a, const ValueFault& b) { return a.row < b.row; });
 }
 
 void OperandBuilder::RunChain(const eval::Expression::Chain& chain, const Batch& fields, std::span<Value> out,
@@ -57,7 +58,8 @@ void OperandBuilder::RunChain(const eval::Expression::Chain& chain, const Batch&
   }
 }
 
-void OperandBuilder::RunByRow(const Operand& operand, const Batch& fields, std::span<Value> out, Arena& arena) {
+void OperandBuilder::RunByRow(const Operand& operand, const Batch& fields, std::span<Value> out,
+                              Arena& arena) {
   scratch_.resize(fields.columns());
   for (uint32_t row = 0; row < out.size(); ++row) {
     if (operand.fields.empty() && row > 0 && column_faults_.empty()) {

@@ -39,7 +39,8 @@ class OperandBuilder {
              std::vector<ValueFault>& faults);
 
  private:
-  void RunChain(const eval::Expression::Chain& chain, const Batch& fields, std::span<Value> out, Arena& arena);
+  void RunChain(const eval::Expression::Chain& chain, const Batch& fields, std::span<Value> out,
+                Arena& arena);
   void RunByRow(const Operand& operand, const Batch& fields, std::span<Value> out, Arena& arena);
 
   std::vector<RowFault> column_faults_;

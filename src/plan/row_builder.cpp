@@ -42,7 +42,8 @@ void RowBuilder::RunChecks() {
       }
     }
   }
-  std::sort(faults_.begin(), faults_.end(), [](const ValueFault& a, const ValueFault& b) { return a.row < b.row; });
+  std::sort(faults_.begin(), faults_.end(),
+            [](const ValueFault& a, const ValueFault& b) { return a.row < b.row; });
 }
 
 void RowBuilder::DropFaultyRows() {
@@ -54,7 +55,8 @@ void RowBuilder::DropFaultyRows() {
       end = std::copy(values + faults_[index].row + 1, values + run_end, end);
     }
   };
-  for (size_t column = 0; column < plan_.row.operands.size(); ++column) close_gaps(rows_.column(column).data());
+  for (size_t column = 0; column < plan_.row.operands.size(); ++column)
+    close_gaps(rows_.column(column).data());
   close_gaps(kept_.data());
   kept_.resize(kept_.size() - faults_.size());
   rows_.set_rows(kept_.size());

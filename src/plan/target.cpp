@@ -18,7 +18,8 @@ bool OnlyPicksFromOneTable(const sql::Query& query) {
          select.from[0].kind == sql::FromItem::Kind::kTable && !select.distinct && !select.top &&
          select.group_by.empty() && !select.having && !select.qualify &&
          std::all_of(select.items.begin(), select.items.end(), [](const sql::SelectItem& item) {
-           return item.value.kind == sql::ExpressionKind::kName || item.value.kind == sql::ExpressionKind::kStar;
+           return item.value.kind == sql::ExpressionKind::kName ||
+                  item.value.kind == sql::ExpressionKind::kStar;
          });
 }
 
@@ -53,8 +54,9 @@ Target FindTargetBelow(const TableName& name, const sql::Place& place, const Sch
   }
   const auto view = std::get<sql::CreateView>(sql::ParseStatement(*definition).body);
   if (!OnlyPicksFromOneTable(*view.query)) {
-    throw sql::ErrorAt(place, fmt::format("view {} cannot be loaded: it must select plain columns from one table",
-                                          name.ToString()));
+    throw sql::ErrorAt(place,
+                       fmt::format("view {} cannot be loaded: it must select plain columns from one table",
+                                   name.ToString()));
   }
   TableName base = view.query->select.from[0].table;
   if (base.database.empty()) base.database = schema.resolve(name).database;
@@ -95,7 +97,8 @@ eval::Scope Target::RowScope() const {
   }};
 }
 
-Target FindTarget(const TableName& name, const sql::Place& place, const Schema& schema, const ValueRules& rules) {
+Target FindTarget(const TableName& name, const sql::Place& place, const Schema& schema,
+                  const ValueRules& rules) {
   return FindTargetBelow(name, place, schema, rules, 0);
 }
 

@@ -37,6 +37,7 @@ struct Target {
 
 // Fails with 3807 if there is no such table or view, and with a UserError if rows cannot be written
 // through the view.
-Target FindTarget(const TableName& name, const sql::Place& place, const Schema& schema, const ValueRules& rules);
+Target FindTarget(const TableName& name, const sql::Place& place, const Schema& schema,
+                  const ValueRules& rules);
 
 }  // namespace longshore::plan

@@ -41,11 +41,11 @@ struct TablePlan {
   std::vector<Check> checks;
   std::vector<Link> parents;
   std::vector<Link> children;
-  ColumnList fetched;          // what the fold reads of an old row
-  ColumnList updated;          // what any UPDATE sets
-  bool is_target = false;      // else it is only read, for a foreign key
-  bool changes_rows = false;   // by UPDATE or DELETE
-  bool rewrites = false;       // an updated row is deleted and inserted again
+  ColumnList fetched;            // what the fold reads of an old row
+  ColumnList updated;            // what any UPDATE sets
+  bool is_target = false;        // else it is only read, for a foreign key
+  bool changes_rows = false;     // by UPDATE or DELETE
+  bool rewrites = false;         // an updated row is deleted and inserted again
   bool only_guards_set = false;  // an old row matters only if a new one equals it
 };
 
@@ -63,8 +63,8 @@ struct Match {
   std::vector<eval::Expression> filters;  // the rest of its WHERE, over the operands and the old row
   std::vector<Assignment> assignments;
   bool key_is_inserted = false;  // the upsert would insert a row with this very key
-  bool may_move = false;      // it sets a column of some index
-  bool replaces_row = false;  // the updated row is the one that the upsert would insert
+  bool may_move = false;         // it sets a column of some index
+  bool replaces_row = false;     // the updated row is the one that the upsert would insert
 };
 
 // What one statement, or an upsert's pair, does with a record.

@@ -138,7 +138,8 @@ void Cursor::SkipGroup() {
 void Cursor::SkipStatement() {
   while (!AtStatementEnd()) {
     // Or a missing semicolon would make the next statement vanish with this one.
-    const std::string_view gap = std::string_view(source_->text).substr(taken_end_, token_.begin - taken_end_);
+    const std::string_view gap =
+        std::string_view(source_->text).substr(taken_end_, token_.begin - taken_end_);
     const bool starts_line = gap.find('\n') != std::string_view::npos;
     if (starts_line && !At("DROP DEFAULT") &&
         token_.IsOneOf(

@@ -126,9 +126,9 @@ StatementBody ReadDrop(Cursor& cursor, const Token& verb) {
   if (!kind) RefuseObject(cursor, verb, "TABLE, VIEW, MACRO, INDEX or DATABASE");
   if (cursor.At("IF EXISTS"))
     cursor.Refuse("Teradata SQL has no IF EXISTS; in a script, dropping what is absent does no harm");
-  const Drop drop{.kind = *kind,
-                  .name = *kind == ObjectKind::kDatabase ? TableName{.name = cursor.Name("a database name")}
-                                                         : cursor.QualifiedName("a name")};
+  Drop drop{.kind = *kind,
+            .name = *kind == ObjectKind::kDatabase ? TableName{.name = cursor.Name("a database name")}
+                                                   : cursor.QualifiedName("a name")};
   cursor.Accept("ALL");
   return drop;
 }

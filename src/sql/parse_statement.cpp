@@ -200,7 +200,7 @@ Request ReadDescriptionRequest(Cursor& cursor, const Token& verb, std::string_vi
 
 StatementBody ReadDeleteOrDeleteDatabase(Cursor& cursor) {
   if (!cursor.AcceptOneOf("DATABASE USER")) return ReadDelete(cursor);
-  const DeleteDatabase deletion{cursor.Name("a database name")};
+  DeleteDatabase deletion{cursor.Name("a database name")};
   cursor.Accept("ALL");
   return deletion;
 }

@@ -76,7 +76,7 @@ NumberSyntax SyntaxFor(const Conversion& conversion) {
 
 // A kernel from text. `store` takes any number, and `shortcut` a CleanNumber.
 template <bool kHasRadix = true, typename Store, typename Shortcut>
-KernelPointer FromNumberText(const NumberSyntax& syntax, Store store, Shortcut shortcut) {
+KernelPointer FromNumberText(const NumberSyntax& syntax, const Store& store, Shortcut shortcut) {
   const auto read_clean = [shortcut, radix = syntax.radix](Value in, Value& out) {
     CleanNumber number;
     return number.Read<kHasRadix>(in.text(), radix) && shortcut(number, out);

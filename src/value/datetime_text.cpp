@@ -14,7 +14,6 @@ namespace {
 class DateTimeScanner {
  public:
   using Token = DateTimeFormat::Token;
-  using enum DateTimeFormat::Part;
 
   DateTimeScanner(std::string_view text, const DateTimeReading& reading, bool is_mask)
       : text_(WithoutOuterBlanks(text)), reading_(reading), is_mask_(is_mask), date_{reading.current_year} {}
@@ -35,6 +34,7 @@ class DateTimeScanner {
   [[nodiscard]] Fault Refuse(const char* reason) const { return {reading_.code, reason}; }
 
   [[nodiscard]] bool MayEndBefore(std::span<const Token> tokens) const {
+    using enum DateTimeFormat::Part;
     if (!text_.AtEnd()) return false;
     const auto first_optional = is_mask_ || reading_.is_plain ? kHour : kFraction;
     return std::ranges::all_of(tokens, [&](const Token& token) {
@@ -44,6 +44,7 @@ class DateTimeScanner {
 
   // Takes the first of `tokens`.
   bool Take(std::span<const Token> tokens) {
+    using enum DateTimeFormat::Part;
     const Token& token = tokens.front();
     has_date_ = has_date_ || token.part <= kDayOfYear;
     has_time_ = has_time_ || (token.part >= kHour && token.part <= kSecond);
@@ -103,6 +104,7 @@ class DateTimeScanner {
 
   // Four digits are taken as they are, if the parts that touch the year leave that many.
   bool TakeShortYear(std::span<const Token> tokens) {
+    using enum DateTimeFormat::Part;
     size_t others = 0;
     for (const Token& token : tokens.subspan(1)) {
       const bool is_two_digits =
@@ -162,6 +164,7 @@ class DateTimeScanner {
 
   // Any mark stands for any other, and T may start the time.
   bool TakeSeparator(std::span<const Token> tokens) {
+    using enum DateTimeFormat::Part;
     const auto next = tokens.size() > 1 ? tokens[1].part : kLiteral;
     if (next == kZone && (text_.Peek() == '+' || text_.Peek() == '-')) return true;
     const bool is_mark = std::string_view(" /-.,:;_").find(text_.Peek()) != std::string_view::npos;

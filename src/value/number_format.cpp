@@ -97,7 +97,9 @@ void NumberFormat::FindDigitPositions() {
 void NumberFormat::GroupInThrees() {
   int passed = 0;
   for (size_t at = radix_at_; at-- > 0;) {
-    if (IsDigitPosition(at) && ++passed % 3 == 0 && passed < integer_digits_) picture_.insert(at, 1, ',');
+    if (!IsDigitPosition(at)) continue;
+    ++passed;
+    if (passed % 3 == 0 && passed < integer_digits_) picture_.insert(at, 1, ',');
   }
   FindDigitPositions();
 }

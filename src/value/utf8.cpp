@@ -16,7 +16,7 @@ void MapEachCharacter(std::string_view text, UChar32 (*map)(UChar32), std::strin
   const auto size = static_cast<int32_t>(text.size());
   for (int32_t at = 0; at < size;) {
     UChar32 character = 0;
-    U8_NEXT_OR_FFFD(bytes, at, size, character);
+    U8_NEXT_OR_FFFD(bytes, at, size, character);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro
     const UChar32 mapped = map(character);
     std::array<uint8_t, U8_MAX_LENGTH> encoded{};
     size_t length = 0;

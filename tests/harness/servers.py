@@ -154,7 +154,8 @@ class CitusCluster:
 
 
 if __name__ == "__main__":
-    with CitusCluster() if sys.argv[1:] == ["citus"] else PostgresServer() as server:
+    server: CitusCluster | PostgresServer = CitusCluster() if sys.argv[1:] == ["citus"] else PostgresServer()
+    with server:
         print(server.create_database("trial"), flush=True)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):

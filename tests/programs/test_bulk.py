@@ -82,7 +82,10 @@ def test_reference_table(work):
     work.query("INSERT INTO t VALUES (-1, ''); DELETE FROM t")
     work.query("SELECT run_command_on_placements('t', 'VACUUM FULL %s') LIMIT 1")
     upsert_and_delete(work)
-    copies = "SELECT count(DISTINCT result) FROM run_command_on_placements('t', 'SELECT sum(k * length(v)) FROM %s')"
+    copies = (
+        "SELECT count(DISTINCT result)"
+        " FROM run_command_on_placements('t', 'SELECT sum(k * length(v)) FROM %s')"
+    )
     assert work.query(copies) == [("1",)]
 
 

@@ -20,13 +20,20 @@ def test_parquet_keeps_its_types_and_its_empty_strings(work, duckdb_library):
         duckdb_library,
         "a[1].data",
         """SELECT * FROM (VALUES
-             (1::UTINYINT, '', 1.10::DECIMAL(30,2), 'NaN'::DOUBLE, DATE '2024-02-29', '\\x00\\xFF'::BLOB, [1, 2],
-              TIMESTAMPTZ '2024-01-02 03:04:05+01'),
+             (1::UTINYINT, '', 1.10::DECIMAL(30,2), 'NaN'::DOUBLE, DATE '2024-02-29', '\\x00\\xFF'::BLOB,
+              [1, 2], TIMESTAMPTZ '2024-01-02 03:04:05+01'),
              (2, e'a,"b"\\n', NULL, 0.1, NULL, NULL, NULL, NULL),
              (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)) t(k, "My Text", n, f, d, b, l, z)""",
     )
-    expected = ["1||1.10|nan|2024-02-29|00ff|[1,2]", '2|a,"b"\n|NULL|0.1|NULL|NULL|NULL', "|".join(["NULL"] * 7)]
-    for command in ["longshore load 'a[1].data' --into t", "gzip < a?1?.data | longshore load --into t --replace"]:
+    expected = [
+        "1||1.10|nan|2024-02-29|00ff|[1,2]",
+        '2|a,"b"\n|NULL|0.1|NULL|NULL|NULL',
+        "|".join(["NULL"] * 7),
+    ]
+    for command in [
+        "longshore load 'a[1].data' --into t",
+        "gzip < a?1?.data | longshore load --into t --replace",
+    ]:
         work.run(command)
         assert work.rows("t", 'k, "my text", n, f, d, b, CAST(l AS VARCHAR)') == expected
         assert work.query("SELECT k FROM t WHERE z = '2024-01-02 02:04:05+00'") == [("1",)]
@@ -40,7 +47,9 @@ def test_parquet_keeps_its_types_and_its_empty_strings(work, duckdb_library):
 
 def test_parquet_is_applied_in_its_order(work, duckdb_library):
     write_parquet(work, duckdb_library, "a.parquet", "SELECT i % 3 AS k, i FROM range(60000) r(i)")
-    assert "3 inserted, 59,997 updated" in work.run("longshore load a.parquet --into t --upsert --key k").stdout
+    assert (
+        "3 inserted, 59,997 updated" in work.run("longshore load a.parquet --into t --upsert --key k").stdout
+    )
     assert work.rows("t") == ["0|59997", "1|59998", "2|59999"]
 
 
@@ -72,7 +81,9 @@ def test_rerun_after_a_crash_at_every_durable_step(work, case):
         for table in work.tables():
             work.query(f"DROP TABLE {table}")
         if old_key:
-            work.query(f"CREATE TABLE t (k INTEGER PRIMARY KEY, d DATE); INSERT INTO t VALUES ({old_key}, NULL)")
+            work.query(
+                f"CREATE TABLE t (k INTEGER PRIMARY KEY, d DATE); INSERT INTO t VALUES ({old_key}, NULL)"
+            )
 
     def outcome(result):
         counts = result.stdout[result.stdout.index(" records for ") :].splitlines()[0]
@@ -87,7 +98,10 @@ def test_rerun_after_a_crash_at_every_durable_step(work, case):
         result = work.crash(command, at=point)
         if not result.killed:
             break
-        assert "t" not in work.tables() or work.rows("t") in (expected, [f"{old_key}|NULL"] if old_key else [])
+        assert "t" not in work.tables() or work.rows("t") in (
+            expected,
+            [f"{old_key}|NULL"] if old_key else [],
+        )
         if " records for " not in result.stdout:
             result = work.run(command, code=undisturbed.code)
         assert outcome(result) == whole, f"crash point {point}"

@@ -26,7 +26,9 @@ void WalkEstateFolder(const std::filesystem::path& folder, std::vector<EstateFil
   for (const std::filesystem::directory_entry& entry : entries) {
     if (entry.path().filename().string().starts_with('.')) continue;
     // Pages of documentation quote scripts, but are none.
-    if (const std::string extension = ToLower(entry.path().extension().string()); extension == ".md" || extension == ".html") continue;
+    if (const std::string extension = ToLower(entry.path().extension().string());
+        extension == ".md" || extension == ".html")
+      continue;
     if (entry.is_regular_file(failure)) {
       files.push_back({entry.path().lexically_normal().string()});
     } else if (entry.is_directory(failure) && !entry.is_symlink(failure)) {

@@ -112,7 +112,7 @@ ColumnList FindColumns(const Table& table, const std::vector<std::string>& names
 }
 
 ColumnList ChooseLoadKey(const Table& table, const FileLoadRequest& request, bool is_new) {
-  const ColumnList given = FindColumns(table, request.key, "--key");
+  ColumnList given = FindColumns(table, request.key, "--key");
   std::vector<ColumnList> keys;
   if (table.unique_primary_index) keys.push_back(table.primary_index);
   for (const UniqueKey& key : table.unique_keys) keys.push_back(key.columns);

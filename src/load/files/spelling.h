@@ -33,8 +33,8 @@ struct NumberShape {
   bool may_be_code = false;  // 007, +4930123456 or 12E3: as a number it would lose something
 };
 
-// Empty unless `text` is a number with this radix, perhaps grouped in threes.
-std::optional<NumberShape> ScanNumber(std::string_view text, char radix);
+// Empty unless `number` is a number with this radix, perhaps grouped in threes.
+std::optional<NumberShape> ScanNumber(std::string_view number, char radix);
 
 struct DateShape {
   std::array<int, 3> parts{};
@@ -44,13 +44,13 @@ struct DateShape {
   std::string_view clock;  // what follows the date
 };
 
-// Empty unless `text` starts like a date.
-std::optional<DateShape> ScanDate(std::string_view text);
+// Empty unless `date` starts like a date.
+std::optional<DateShape> ScanDate(std::string_view date);
 
 // These put the plain spelling in `plain` and give null, or give the reason why not, as a Fault does.
 const char* RespellNumber(std::string_view text, const Spelling& spelling, std::string& plain);
 const char* RespellDate(std::string_view text, DateOrders orders, std::optional<int> century_break,
                         std::string& plain);
-const char* RespellClock(std::string_view text, std::string& plain);
+const char* RespellClock(std::string_view clock, std::string& plain);
 
 }  // namespace longshore::load

@@ -222,7 +222,7 @@ TEST_F(ExpressionParts, OnlyConversionsMakeAChain) {
 
 TEST_F(ExpressionParts, RefusesWorkThatDoublesWithEachLevel) {
   std::string text = "n";
-  for (int level = 0; level < 40; ++level) text = "NULLIF(" + text + ", 1)";
+  for (int level = 0; level < 40; ++level) text.insert(0, "NULLIF(").append(", 1)");
   EXPECT_THROW((void)bench_.Bind(text), Error);
 }
 

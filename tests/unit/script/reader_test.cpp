@@ -90,8 +90,8 @@ TEST(Reader, ShowsNothingThatFeedsALogon) {
            "/* never closed\n.LOGON h/u,hush;",
            ".IF 0; .LOGON h/u,hush; .ENDIF;",
            ".SYSTEM 'echo .logon h/u,hush | bteq';",
-           ".SET a TO 'hush'; .SET pw TO a || '1'; .SET b TO '&pw'; .LOGON h/u,&pw; .DISPLAY '&a &b' FILE *; "
-           "/* &a */",
+           (".SET a TO 'hush'; .SET pw TO a || '1'; .SET b TO '&pw'; .LOGON h/u,&pw; "
+            ".DISPLAY '&a &b' FILE *; /* &a */"),
            ".SET pw TO 'hush'; /* .LOGON h/u,&pw; */",
            "/* .SET pw TO 'hush'; */ .SET pw TO 'x'; .LOGON h/u,\"&pw\";",
            ".SET pw TO 'hush' 'x' y; .LOGON h/u,&pw;",
