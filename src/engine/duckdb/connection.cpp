@@ -182,10 +182,13 @@ void DuckDbConnection::StreamText(const std::string& sql, const RowTaker& take) 
   });
 }
 
+void DuckDbConnection::AllowCompaction() { Query("RESET GLOBAL max_vacuum_tasks"); }
+
 TextResult DuckDbConnection::ExecuteText(const std::string& sql, const std::vector<Cell>& parameters) {
   DuckDbResult result = Query(sql, parameters);
   TextResult text;
   text.changed = duckdb_rows_changed(result.get());
+  if (duckdb_result_statement_type(*result.get()) == DUCKDB_STATEMENT_TYPE_DELETE) AllowCompaction();
   if (duckdb_result_return_type(*result.get()) != DUCKDB_RESULT_TYPE_QUERY_RESULT) return text;
   text.rows.resize(duckdb_row_count(result.get()));
   const idx_t columns = duckdb_column_count(result.get());

@@ -54,6 +54,9 @@ class DuckDbConnection final : public Connection {
   // Runs `setup` unless a connection to this file has run the one called `name`. For registering functions.
   void Once(const std::string& name, const std::function<void(duckdb_connection)>& setup);
 
+  // Lets checkpoints give back the space of deleted rows. A DELETE through Execute calls it.
+  void AllowCompaction();
+
   // The file is detached once all of its connections have released it.
   void Release();
   void Interrupt();

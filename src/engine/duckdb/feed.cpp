@@ -28,7 +28,7 @@ DuckDbFeed::DuckDbFeed(DuckDbConnection& connection, std::vector<Type> types, Ba
 
 uint64_t DuckDbFeed::Execute(const std::string& sql) {
   uint64_t changed = 0;
-  Run([&] { changed = connection_.Execute(sql).changed; });
+  Run([&] { changed = duckdb_rows_changed(connection_.Query(sql).get()); });
   return changed;
 }
 

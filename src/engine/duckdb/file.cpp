@@ -70,6 +70,9 @@ DuckDbFile::DuckDbFile(ConnectOptions options, std::string path)
   if (state == DuckDBError) throw SevereError(fmt::format("cannot start DuckDB: {}", error));
   LS_CHECK(duckdb_connect(database_, &control_) == DuckDBSuccess);
   RunControl(control_, "SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");
+  // A checkpoint would rewrite a table, on one core, as soon as a quarter of its rows are deleted: after
+  // nearly every large upsert. DuckDbConnection::AllowCompaction lifts this when it pays.
+  RunControl(control_, "SET GLOBAL max_vacuum_tasks = 0");
 }
 
 DuckDbFile::~DuckDbFile() {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/error.h"
 #include "engine/duckdb/bulk.h"
@@ -98,6 +99,7 @@ class DuckDbRowStore final : public RowStore {
     const uint64_t deleted = feed.Execute(
         fmt::format("DELETE FROM {} t WHERE {} IN (FROM longshore_feed())", Name(table), address.sql));
     LS_CHECK(deleted == feed.rows_fed());
+    CompactIfMostlyDead(table, deleted);
   }
 
   void MakeDefaults(const Table& table, size_t column, size_t count, const BatchSink& sink) override {
@@ -140,6 +142,22 @@ class DuckDbRowStore final : public RowStore {
     return QuoteTable(connection_.dialect(), table.name);
   }
 
+  // Compacting only once half of the rows are dead bounds both the file's size and the work for each row.
+  void CompactIfMostlyDead(const Table& table, uint64_t deleted) {
+    constexpr int64_t kRowsInGroup = 122'880;
+    int64_t& until_next_look = deletes_until_look_[table.name.ToString()];
+    until_next_look -= static_cast<int64_t>(deleted);
+    if (until_next_look >= 0) return;
+    until_next_look = kRowsInGroup;
+    const int64_t stored =
+        connection_
+            .Execute("SELECT estimated_size FROM duckdb_tables() WHERE " + DuckDbTableFilter(),
+                     {table.name.database, table.name.name})
+            .Integer(0, 0);
+    if (stored > kRowsInGroup && stored > 2 * static_cast<int64_t>(Count(table) + deleted))
+      connection_.AllowCompaction();
+  }
+
   // Over a feed of a row number and the stored columns: each refused row's number, and 1 for a bad value.
   std::string RefusalQuery(const Table& table) {
     std::string values;
@@ -168,6 +186,7 @@ class DuckDbRowStore final : public RowStore {
   }
 
   DuckDbConnection& connection_;
+  std::map<std::string, int64_t> deletes_until_look_;  // by table
 };
 
 }  // namespace

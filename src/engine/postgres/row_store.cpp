@@ -257,6 +257,9 @@ void PostgresRowStore::Change(const Table& table, const ColumnList& columns, Bat
   const std::string verb = columns.empty() ? fmt::format("DELETE FROM {} t USING", Name(table))
                                            : fmt::format("UPDATE {} t SET {} FROM", Name(table), assignments);
   ArrayRows arrays(std::move(fields), std::move(positions));
+  // The server copies and unpacks each array several times, which is cheap while they fit its cache.
+  constexpr size_t kCachedArrayBytes = size_t{512} << 10;
+  if (!table.distribution_column) arrays.set_bytes_max(kCachedArrayBytes);
   const auto send = [&] {
     const std::string staged = replicated ? "" : sharded_.Stage(table, arrays, shard_position);
     const std::string given = staged.empty() ? arrays.Sql() : staged;

@@ -139,6 +139,10 @@ class PostgresShadowLoad final : public ShadowLoad {
                     "ON TABLE {2} IS {4}",
                     Name(shadow), QuoteName(shadow.columns.back().name), Name(target),
                     QuoteName(target.name.name), QuoteText(comment)));
+    // The default would sort a few million keys on disk.
+    postgres_.Execute(
+        "SELECT set_config(name, '256MB', true) FROM pg_settings WHERE name = 'maintenance_work_mem' AND "
+        "source = 'default'");
     for (size_t row = 0; row < rebuild.rows.size(); ++row) postgres_.Execute(rebuild.Text(row, 0));
     return true;
   }

@@ -13,7 +13,6 @@
 namespace longshore::engine {
 namespace {
 
-constexpr size_t kArrayBytesMax = size_t{8} << 20;
 constexpr size_t kCopyMessageBytes = size_t{64} << 10;
 constexpr size_t kResultBatchBytes = size_t{4} << 20;
 constexpr size_t kLoneElementOffset = 24;  // an array's header and the element's length
@@ -72,7 +71,7 @@ void ArrayRows::SendAll(BatchSource& source, const std::function<void()>& send, 
   Clear();
 }
 
-bool ArrayRows::full() const { return bytes_ >= kArrayBytesMax; }
+bool ArrayRows::full() const { return bytes_ >= bytes_max_; }
 
 std::string ArrayRows::Sql() const {
   std::string list;

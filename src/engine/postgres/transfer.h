@@ -28,6 +28,7 @@ class ArrayRows {
   [[nodiscard]] const std::vector<WireField>& fields() const { return fields_; }
   [[nodiscard]] size_t rows() const { return rows_; }
   [[nodiscard]] bool full() const;
+  void set_bytes_max(size_t bytes) { bytes_max_ = bytes; }
 
   // A subquery called `w` with the columns c0, c1, ... A lone row goes without arrays.
   [[nodiscard]] std::string Sql() const;
@@ -39,6 +40,7 @@ class ArrayRows {
   std::vector<WireBuffer> arrays_;
   size_t rows_ = 0;
   size_t bytes_ = 0;
+  size_t bytes_max_ = size_t{8} << 20;
 };
 
 // A select list over a table called `t`, and the forms in which its values arrive.
