@@ -66,7 +66,7 @@ class DuckDb(Database):
         return ["CREATE TEMPORARY TABLE changes AS FROM lineitem LIMIT 0"]
 
     def digest(self) -> str:
-        return self.query("SELECT count(*), sum(hash(CAST(t AS VARCHAR))) FROM lineitem t")
+        return self.query("SELECT count(*), sum(hash(t)) FROM lineitem t")
 
     def clear(self) -> None:
         Path(self.target).unlink(missing_ok=True)
@@ -87,7 +87,7 @@ class Postgres(Database):
         return ["CREATE TEMPORARY TABLE changes (LIKE lineitem)"]
 
     def digest(self) -> str:
-        return self.query("SELECT count(*), sum(hashtextextended(t::text, 0)) FROM lineitem t")
+        return self.query("SELECT count(*), sum(hash_record_extended(t, 0)) FROM lineitem t")
 
     def clear(self) -> None:
         self.query("DROP SCHEMA public CASCADE", "CREATE SCHEMA public")

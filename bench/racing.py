@@ -60,9 +60,12 @@ class Bench:
         prepare: Callable[[], None],
         outcome: Callable[[], str],
     ) -> Finding:
-        """Longshore against the quickest of `peers`."""
-        mine, *others = alternate([ours, *peers], self.runs, prepare, outcome)
-        peer = min(others, key=lambda run: run.seconds)
+        """Longshore against whichever of `peers` wins a first heat."""
+        quickest = peers[0]
+        if len(peers) > 1:
+            heat = [run.seconds for run in alternate(peers, 1, prepare, outcome)]
+            quickest = peers[heat.index(min(heat))]
+        mine, peer = alternate([ours, quickest], self.runs, prepare, outcome)
         ratio = peer.seconds / mine.seconds
         text = f"{ratio:.2f}x" + (f" (goal {goal:.2f}x)" if goal else "")
         return Finding(text, ratio >= goal if goal else None, mine, peer)
