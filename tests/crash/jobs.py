@@ -1,8 +1,10 @@
 """One job for each utility, in which no step can run twice, or not at all, without leaving a mark."""
 
+import re
 from contextlib import closing
 from random import Random
 
+from harness.databases import DatabaseError
 from harness.workspace import format_row, list_tables
 
 BALANCE = "CREATE TABLE balance (id INTEGER NOT NULL, n SMALLINT NOT NULL) UNIQUE PRIMARY INDEX (id);"
@@ -64,6 +66,8 @@ LOGOFF;
 
 FASTLOAD_TOTALS = ["Records Read", "Error Table 1", "Error Table 2", "Inserts Applied", "Duplicate Rows"]
 CLOSING_LINE = "Highest return code encountered = '0'"
+# What a reader sees of the targets, in one statement that Citus too can plan.
+GLANCE = "SELECT * FROM (SELECT count(*), sum(n) FROM balance) b, (SELECT count(*) FROM journal) j"
 EXACT = {"LONGSHORE_EXACT_CHECKPOINTS": 1}
 
 
@@ -72,6 +76,16 @@ def records(count, seed):
     random = Random(seed)
     amounts = ["1", "2", "3"] * 8 + ["x"]
     return [f"{max(1, random.randrange(-3, count // 2))}|{random.choice(amounts)}\n" for _ in range(count)]
+
+
+def glance(connection):
+    """None while the target is absent: FastLoad's script drops it for a moment."""
+    try:
+        return connection.query(GLANCE)[0]
+    except DatabaseError as error:
+        if not re.search("does not exist|could not open relation", str(error)):
+            raise
+        return None
 
 
 class CrashJob:

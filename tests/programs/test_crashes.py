@@ -7,41 +7,35 @@ import signal
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
 import pytest
 
-from crash.jobs import CLOSING_LINE, CrashJob
+from crash.jobs import CLOSING_LINE, CrashJob, glance
 from crash.proxy import CommitProxy
-from harness.databases import DatabaseError, DuckdbDatabase, PostgresDatabase
+from harness.databases import DuckdbDatabase, PostgresDatabase
 from harness.servers import PostgresServer, execute
 from harness.workspace import Workspace, wait_until
 
 pytestmark = pytest.mark.parametrize("utility", ["mload", "fastload", "tpump"])
 
 
-def loaded(work):
-    """What a reader sees of the targets. FastLoad's script drops its own for a moment."""
-    with suppress(DatabaseError):
-        return work.query("SELECT count(*), sum(n), (SELECT count(*) FROM journal) FROM balance")[0]
-
-
 @pytest.mark.slow
 def test_crash_at_every_durable_step_and_in_the_restart(work, utility):
     job = CrashJob(work, utility)
     expected = job.undisturbed()
-    whole = {loaded(work), None, ("0", None, "0")}
+    whole = {glance(work), None, ("0", None, "0")}
     job.run()
-    whole.add(loaded(work))
+    whole.add(glance(work))
     for point in itertools.count(1):
         job.reset()
         results = [work.crash(job.command, at=point)]
         if not results[0].killed:
             results[0].expect(0)
             break
-        assert utility == "tpump" or loaded(work) in whole, results[0].stderr
+        assert utility == "tpump" or glance(work) in whole, results[0].stderr
         if CLOSING_LINE not in results[0].stdout:
             results.append(work.crash(job.command, at=1 + point * 3 % 7))
             assert results[1].killed or results[1].code == 0, results

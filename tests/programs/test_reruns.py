@@ -6,8 +6,7 @@ from contextlib import closing, suppress
 
 import pytest
 
-from crash.jobs import BALANCE, CrashJob
-from harness.databases import DatabaseError
+from crash.jobs import BALANCE, CrashJob, glance
 from harness.workspace import wait_until
 
 
@@ -120,21 +119,19 @@ def test_reader_never_sees_half_a_load(work, job):
     job = CrashJob(work, job.utility, count=20000, interval=500)
     job.reset()
     work.env["LONGSHORE_WINDOW_RECORDS"] = 1000
-    query = "SELECT count(*), sum(n), (SELECT count(*) FROM journal) FROM balance"
     with closing(work.database.connect()) as reader:
-        seen = reader.query(query)
+        seen = [glance(reader)]
         process = work.start(job.command)
         while process.running:
-            with suppress(DatabaseError):  # FastLoad's script drops its target for a moment
-                seen += reader.query(query)
+            seen.append(glance(reader))
         process.wait().expect(0)
-        seen += reader.query(query)
+        seen.append(glance(reader))
     assert len(seen) > 10 and seen[0] != seen[-1]
     if job.utility == "tpump":
         journal = [int(row[2]) for row in seen]
         assert journal == sorted(journal) and len(set(journal)) > 2
     else:
-        assert set(seen) - {("0", None, "0")} == {seen[0], seen[-1]}
+        assert set(seen) - {None, ("0", None, "0")} == {seen[0], seen[-1]}
 
 
 @pytest.mark.engines("postgres")
