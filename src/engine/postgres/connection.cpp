@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -72,14 +73,26 @@ std::string ErrorField(const PGresult* result, int field) {
   return text == nullptr ? "" : text;
 }
 
+// Citus reports a worker that went away as an internal error.
+bool LostCitusWorker(const std::string& state, const std::string& message) {
+  constexpr std::array kPhrases = {"failure on connection marked as essential",
+                                   "server closed the connection unexpectedly", "connection not open",
+                                   "no connection to the server"};
+  return state == "XX000" && std::ranges::any_of(kPhrases, [&](const char* phrase) {
+           return message.find(phrase) != std::string::npos;
+         });
+}
+
 [[noreturn]] void ThrowPostgresError(const PGresult* result) {
   const std::string state = ErrorField(result, PG_DIAG_SQLSTATE);
   std::string message = ErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
   ThrowIfRaised(message);
   const std::string detail = ErrorField(result, PG_DIAG_MESSAGE_DETAIL);
   if (!detail.empty()) message += ": " + detail.substr(0, detail.find('\n'));
-  if (state.starts_with("57P") || (state.starts_with("08") && state != "08P01"))
+  if (state.starts_with("57P") || (state.starts_with("08") && state != "08P01") ||
+      LostCitusWorker(state, message)) {
     throw ConnectionLost(message);
+  }
   if (state == "40001" || state == "40P01") throw Conflict(message);
   if (state == "0A000" || state == "25001") throw Unplannable(message);
   const std::string column = ErrorField(result, PG_DIAG_COLUMN_NAME);

@@ -35,7 +35,7 @@ TEST(Number, EqualNumbersHaveEqualBits) {
 
 TEST(Comparer, OrdersAndHashesByTheTypesRules) {
   using enum TypeKind;
-  struct Case {
+  struct Ordering {
     Type type;
     Value a;
     Value b;
@@ -43,7 +43,7 @@ TEST(Comparer, OrdersAndHashesByTheTypesRules) {
   };
   const Type blind{.kind = kVarChar};
   const Type native{.kind = kVarChar, .case_specific = true, .blanks_count = true};
-  const std::vector<Case> cases = {
+  const std::vector<Ordering> cases = {
       {blind, Value::Text("Pier  "), Value::Text("pIER"), 0},
       {blind, Value::Text("жук ı"), Value::Text("ЖУК I"), 0},
       {blind, Value::Text(""), Value::Text(" "), 0},
@@ -63,7 +63,7 @@ TEST(Comparer, OrdersAndHashesByTheTypesRules) {
       {{.kind = kNumber}, Packed(-1, -60), Packed(-1, 60), -1},
       {{.kind = kTimestampTz}, Value::Pair(5, 60), Value::Pair(5, 0), 0},
   };
-  for (const Case& test : cases) {
+  for (const Ordering& test : cases) {
     SCOPED_TRACE(&test - cases.data());
     const Comparer comparer(test.type);
     EXPECT_EQ(comparer.Compare(test.a, test.b) <=> 0, test.order <=> 0);
