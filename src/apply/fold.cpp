@@ -23,6 +23,11 @@ FirstKey FirstKeyOf(const plan::Action& action, const plan::TablePlan& table) {
   return {0, &table.indexes.front().columns};
 }
 
+// Engines hand over a statement's rows in any order, so the first refusal would differ between them.
+void KeepLowest(Refusal& kept, const Refusal& found) {
+  if (found && (!kept || found.fault.code < kept.fault.code)) kept = found;
+}
+
 }  // namespace
 
 ActionCounts& ActionCounts::operator+=(const ActionCounts& other) {
@@ -235,22 +240,23 @@ Refusal Fold::Update(const Change& change) {
   const plan::TablePlan& plan = table.plan();
   const bool has_links = !plan.parents.empty() || !plan.children.empty();
   if (match.replaces_row && !match.may_move && !has_links) {
-    const Refusal refusal = rules_.TestRow(action, change.operands);
-    for (size_t index = 0; !refusal && index < matches_.size(); ++index)
-      table.Overwrite(matches_[index], change.operands, true);
-    return refusal;
+    if (const Refusal refusal = rules_.TestRow(action, change.operands)) return refusal;
+    for (const uint32_t row : matches_) table.Overwrite(row, change.operands, true);
+    return {};
   }
   const size_t width = plan.table.columns.size();
   updated_rows_.resize(matches_.size() * width);
   bool moves = has_links;
+  Refusal refusal;
   for (size_t index = 0; index < matches_.size(); ++index) {
     Value* updated = &updated_rows_[index * width];
-    if (const Refusal refusal = ComputeUpdate(change, matches_[index], updated)) return refusal;
+    KeepLowest(refusal, ComputeUpdate(change, matches_[index], updated));
     for (size_t key = 0; match.may_move && !moves && key < plan.indexes.size(); ++key) {
       moves = !rules_.SameValues(action.table, plan.indexes[key].columns, updated,
                                  table.ValuesOf(matches_[index]));
     }
   }
+  if (refusal) return refusal;
   if (moves) return MoveRows(action);
   for (size_t index = 0; index < matches_.size(); ++index)
     table.Overwrite(matches_[index], &updated_rows_[index * width], false);
@@ -286,12 +292,12 @@ Refusal Fold::MoveRows(const plan::Action& action) {
   for (const uint32_t row : matches_) table.SetLife(row, Life::kHidden);
   std::vector<uint32_t> added;
   Refusal refusal;
-  for (size_t index = 0; !refusal && index < matches_.size(); ++index) {
+  for (size_t index = 0; index < matches_.size(); ++index) {
     const Value* updated = &updated_rows_[index * width];
     PrepareBuckets(action, kNoBucket);
     rules_.Locate(action.table, updated, buckets_);
-    refusal = rules_.TestUnique(action, updated, buckets_);
-    if (!refusal) added.push_back(table.AddRow(table.Keep(updated), buckets_, matches_[index]));
+    KeepLowest(refusal, rules_.TestUnique(action, updated, buckets_));
+    added.push_back(table.AddRow(table.Keep(updated), buckets_, matches_[index]));
   }
   for (size_t index = 0; !refusal && index < matches_.size(); ++index) {
     const Value* old_row = table.ValuesOf(matches_[index]);
