@@ -64,7 +64,7 @@ void AddRowCounts(RowCounts& total, const plan::Action& action, const apply::Act
 WindowSize WindowSize::For(const engine::Session& session, const Settings& settings) {
   constexpr size_t kMiB = size_t{1} << 20;
   // PostgreSQL finds rows by index. DuckDB scans the table for each window, so its windows are large.
-  WindowSize size{SIZE_MAX, session.kind() == engine::EngineKind::kDuckDb ? 1024 * kMiB : 48 * kMiB};
+  WindowSize size{SIZE_MAX, session.kind() == engine::EngineKind::kDuckDb ? 1024 * kMiB : 36 * kMiB};
   if (settings.memory_limit_bytes) {
     size.bytes = std::min<size_t>(size.bytes, std::max<size_t>(*settings.memory_limit_bytes / 4, kMiB));
   }
