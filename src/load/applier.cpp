@@ -8,14 +8,13 @@
 
 #include "engine/catalog.h"
 #include "engine/errors.h"
+#include "engine/failure.h"
 #include "engine/row_store.h"
 #include "engine/statements.h"
 #include "value/row_source.h"
 
 namespace longshore::load {
 namespace {
-
-constexpr int kEngineKeyClash = 2801;
 
 void AddOutcome(apply::Outcome& total, apply::Outcome part) {
   for (size_t action = 0; action < part.counts.size(); ++action) total.counts[action] += part.counts[action];
@@ -137,7 +136,7 @@ apply::Outcome Applier::ApplyOne(const apply::Change* change) {
       return FoldAndWrite({&change, 1});
     } catch (const engine::RowRefused& refused) {
       if (!session_.has_savepoints()) throw;
-      const bool is_clash = refused.number() == kEngineKeyClash;
+      const bool is_clash = refused.number() == engine::failure::kDuplicateKey;
       if (is_clash && shares_tables_ && race < kRacesMax) continue;
       apply::Outcome outcome{.counts = std::vector<apply::ActionCounts>(plan_.actions.size())};
       outcome.counts[change->action].failed = 1;

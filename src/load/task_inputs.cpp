@@ -1,20 +1,14 @@
 #include "load/task_inputs.h"
 
-#include <fmt/core.h>
-
-#include "engine/catalog.h"
 #include "engine/session.h"
 #include "input/files.h"
+#include "load/definitions.h"
 
 namespace longshore::load {
 
 std::vector<input::InputSpec> MakeInputs(TaskContext& context, std::span<const script::Import> imports,
                                          const script::TaskOptions& options, event::Utility utility) {
-  const auto describe = [&](const TableName& name) {
-    std::optional<Table> table = context.session().catalog().Describe(name);
-    if (!table) throw SevereError(fmt::format("Object '{}' does not exist.", name.ToString()), 3807);
-    return std::move(*table);
-  };
+  const auto describe = [&](const TableName& name) { return DescribeOrThrow(context.session(), name); };
   std::vector<input::InputSpec> inputs;
   for (const script::Import& import : imports) {
     const script::Layout layout = script::ExpandTables(import.layout, import.format.framing, describe);
