@@ -55,8 +55,7 @@ class ChunkDecoder : public Decoder {
     draft_.faults.clear();
     file_->splitter->Split(draft_);
     file_->field_rules.Finish(draft_);
-    const bool lines = BoundaryOf(spec_) == Boundary::kLine || file_->traits.line_bytes > 0;
-    if (draft_.rest.empty() && lines) EndLastLine(batch);
+    if (draft_.rest.empty() && HasLineEnds(spec_, file_->traits)) EndLastLine(batch);
     return true;
   }
 

@@ -30,7 +30,8 @@ class DelimitedSplitter : public Splitter {
       targets_.push_back({.column = column, .most_bytes = bytes == 0 ? SIZE_MAX : bytes});
     }
     most_items_ = spec.teradata ? SIZE_MAX : std::max(targets_.size(), traits.first_items);
-    if (spec.utility == event::Utility::kLoad) most_items_ = targets_.size();  // its header is the layout
+    // In `longshore load` the header is the layout.
+    if (spec.utility == event::Utility::kLoad || spec.exact_length) most_items_ = targets_.size();
   }
 
   void Split(Draft& draft) override {

@@ -35,7 +35,7 @@ class FixedSplitter : public Splitter {
         rules_(rules),
         shape_(spec, traits.scale),
         framer_(MakeFramer(spec, traits, rules)),
-        lines_(BoundaryOf(spec) == Boundary::kLine || traits.line_bytes > 0) {
+        lines_(HasLineEnds(spec, traits)) {
     for (const Slot& slot : shape_.slots()) {
       const Field& field = spec.fields[slot.column];
       const bool is_text = field.stored.IsCharacter() || field.stored.IsBytes();
@@ -149,7 +149,7 @@ class FixedSplitter : public Splitter {
     const bool counts_characters = lines_ && rules_.charset.is_utf8() && CountCharacters(body) == end &&
                                    CountValidUtf8(body) == body.size();
     const bool ignored = spec_.utility != event::Utility::kFastLoad || (lines_ && IsBlank(body.substr(end)));
-    if (ignored && (!counts_characters || spec_.teradata)) return std::nullopt;
+    if (ignored && !spec_.exact_length && (!counts_characters || spec_.teradata)) return std::nullopt;
     return BadRecord{
         .code = code::kRecordLength,
         .reason = fmt::format(

@@ -237,6 +237,10 @@ Boundary BoundaryOf(const InputSpec& spec) {
   return framing == script::Framing::kBinary ? Boundary::kLength : Boundary::kLengthAndNewline;
 }
 
+bool HasLineEnds(const InputSpec& spec, const FileTraits& traits) {
+  return BoundaryOf(spec) == Boundary::kLine || traits.line_bytes > 0;
+}
+
 std::unique_ptr<Framer> MakeFramer(const InputSpec& spec, const FileTraits& traits, const TextRules& rules) {
   std::unique_ptr<Framer> framer = MakePlainFramer(spec, traits, rules);
   if (!spec.continue_if) return framer;

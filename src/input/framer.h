@@ -48,6 +48,8 @@ enum class Boundary : uint8_t { kLine, kLength, kLengthAndNewline, kLayout, kDes
 // What marks the records in this input's chunks.
 Boundary BoundaryOf(const InputSpec& spec);
 
+bool HasLineEnds(const InputSpec& spec, const FileTraits& traits);
+
 // Its arguments must outlive it.
 std::unique_ptr<Framer> MakeFramer(const InputSpec& spec, const FileTraits& traits, const TextRules& rules);
 

@@ -52,6 +52,7 @@ struct InputSpec {
   // The caller sets these afterwards.
   event::Bus* events = nullptr;  // gets FileOpened, and notices such as a header that was left in
   int import_number = 1;
+  bool exact_length = false;                          // MATCHLEN=ON: no record may exceed its layout
   uint64_t checkpoint_interval = 0;                   // as the script gives it, for access modules
   std::function<std::unique_ptr<ByteSource>()> open;  // if set, it replaces `source.file`
   std::function<std::unique_ptr<Decoder>()> decode;   // if set, MakeDecoder gives what it makes

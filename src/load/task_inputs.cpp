@@ -16,6 +16,7 @@ std::vector<input::InputSpec> MakeInputs(TaskContext& context, std::span<const s
         import.source, import.format, layout, utility, context.settings(), context.rules()));
     input.events = &context.events();
     input.import_number = static_cast<int>(inputs.size());
+    input.exact_length = context.flags().match_length;
     input.checkpoint_interval = options.checkpoint.records + options.checkpoint.minutes;
   }
   return inputs;
