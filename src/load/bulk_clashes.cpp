@@ -2,36 +2,18 @@
 
 #include <algorithm>
 #include <bit>
-#include <mutex>
 #include <optional>
 #include <utility>
 
-#include "base/parallel.h"
-#include "input/decoder.h"
 #include "input/files.h"
 #include "input/reader.h"
+#include "input/record_finder.h"
 
 namespace longshore::load {
 namespace {
 
 constexpr size_t kClashesInFlush = 50'000;
 constexpr size_t kClashBytesInFlush = size_t{16} << 20;
-
-// `wanted` is in record order, and all in the chunk.
-void CopyRecords(const input::InputSpec& input, input::Decoder& decoder, const input::Chunk& chunk,
-                 input::RecordBatch& records, std::vector<Reject>& wanted) {
-  decoder.Start(chunk);
-  auto next = wanted.begin();
-  while (next != wanted.end() && decoder.Next(records)) {
-    for (size_t row = 0; row < records.fields.rows() && next != wanted.end(); ++row) {
-      if (records.numbers[row] != next->record_number) continue;
-      next->record = records.bytes[row];
-      next->file = chunk.file;
-      next->header = HeaderFor(input, chunk);
-      ++next;
-    }
-  }
-}
 
 }  // namespace
 
@@ -115,31 +97,22 @@ void ClashLog::Reread(size_t index, const input::InputSpec& input, Cursor& curso
   input::InputSpec quiet = input;
   quiet.events = nullptr;
   const auto reader = input::OpenReader(quiet, std::nullopt);
-  std::mutex mutex;
+  input::RecordFinder finder(quiet);
+  input::Chunk chunk;
   size_t bytes = 0;
-  bool ended = false;
-  const auto take_chunk = [&](input::Chunk& chunk, std::vector<Reject>& wanted) {
-    const std::scoped_lock lock(mutex);
-    for (Reject& found : std::exchange(wanted, {})) {
-      bytes += sizeof found + found.record.size();
-      pending_.push_back(std::move(found));
+  while (cursor.HasUpTo(file.end_ordinal())) {
+    const input::ReadResult result = reader->Read(chunk, {});
+    if (result == input::ReadResult::kEnd) return;
+    if (result == input::ReadResult::kNothingYet) continue;
+    finder.Start(chunk);
+    while (cursor.HasUpTo(file.base + chunk.first_record + chunk.records - 1)) {
+      Reject& reject = pending_.emplace_back(MakeReject(index, cursor.Take()));
+      reject.record = finder.Take(reject.record_number);
+      reject.file = chunk.file;
+      reject.header = HeaderFor(input, chunk);
+      bytes += sizeof reject + reject.record.size();
     }
-    while (wanted.empty() && !ended && bytes < kClashBytesInFlush) {
-      ended = !cursor.HasUpTo(file.end_ordinal()) || reader->Read(chunk, {}) != input::ReadResult::kChunk;
-      while (!ended && cursor.HasUpTo(file.base + chunk.first_record + chunk.records - 1)) {
-        wanted.push_back(MakeReject(index, cursor.Take()));
-      }
-    }
-    return !wanted.empty();
-  };
-  while (!ended) {
-    RunOnThreads(ThreadCount(), [&](size_t /*thread*/) {
-      const auto decoder = input::MakeDecoder(quiet);
-      input::Chunk chunk;
-      input::RecordBatch records;
-      std::vector<Reject> wanted;
-      while (take_chunk(chunk, wanted)) CopyRecords(quiet, *decoder, chunk, records, wanted);
-    });
+    if (bytes < kClashBytesInFlush) continue;
     Flush();
     bytes = 0;
   }
@@ -159,7 +132,6 @@ Reject ClashLog::MakeReject(size_t index, PairPartitions::Pair clash) const {
 
 // The second error table has only the target's columns, so a row need not go beside its own reject.
 void ClashLog::Flush() {
-  std::ranges::sort(pending_, {}, &Reject::record_number);
   const std::vector<Column>& columns = load_.target.columns;
   Arena arena;
   std::vector<const Value*> rows;
