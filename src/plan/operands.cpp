@@ -6,6 +6,19 @@
 #include "value/codes.h"
 
 namespace longshore::plan {
+namespace {
+
+void RefuseNulls(std::span<const Value> values, std::vector<RowFault>& faults) {
+  const auto next_null = [&](auto from) {
+    return std::find_if(from, values.end(), [](Value value) { return value.is_null(); });
+  };
+  for (auto null = next_null(values.begin()); null != values.end(); null = next_null(null + 1)) {
+    faults.push_back({static_cast<uint32_t>(null - values.begin()),
+                      {code::kNullInNotNull, "is empty, but its column is NOT NULL"}});
+  }
+}
+
+}  // namespace
 
 Operand::Operand(eval::Expression expression, std::string column_name, bool refuses_null)
     : value(std::move(expression)),
@@ -28,11 +41,7 @@ void OperandBuilder::Build(const std::vector<Operand>& operands, const Batch& fi
     } else {
       RunByRow(operand, fields, values, arena);
     }
-    for (uint32_t row = 0; operand.not_null && row < values.size(); ++row) {
-      if (values[row].is_null()) [[unlikely]] {
-        column_faults_.push_back({row, {code::kNullInNotNull, "is empty, but its column is NOT NULL"}});
-      }
-    }
+    if (operand.not_null) RefuseNulls(values, column_faults_);
     for (const RowFault& fault : column_faults_) {
       if (row_failed_[fault.row]) continue;
       row_failed_[fault.row] = true;

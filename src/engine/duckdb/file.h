@@ -3,6 +3,7 @@
 #include <duckdb.h>
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -38,6 +39,10 @@ class DuckDbFile {
   [[nodiscard]] uint64_t catalog_version() const { return catalog_version_; }
   void NoteCatalogChange() { ++catalog_version_; }
 
+  // Sends what DuckDB has written so far to the disk, so that a commit has little left to wait for. For a
+  // connection that holds the file. Cheap to call often.
+  void StartWriteback();
+
   bool OthersWaiting();
   void Once(const std::string& name, const std::function<void()>& setup);
 
@@ -53,6 +58,9 @@ class DuckDbFile {
   duckdb_connection control_ = nullptr;
   std::atomic<uint64_t> catalog_version_ = 0;
   int holders_ = 0;
+  int writeback_descriptor_ =
+      -1;  // closing it would drop DuckDB's lock, so it lasts until the file is detached
+  std::chrono::steady_clock::time_point next_writeback_;
   std::set<std::string> done_;
 };
 

@@ -90,7 +90,7 @@ duckdb_hugeint NumberToCarrier(Value value, const Type& type) {
   return ToHugeint(*digits);
 }
 
-void StoreText(std::string_view text, duckdb_string_t& out) {
+[[gnu::always_inline]] inline void StoreText(std::string_view text, duckdb_string_t& out) {
   out = {};
   out.value.inlined.length = static_cast<uint32_t>(text.size());
   if (text.size() <= kInlinedTextBytes) {
@@ -144,18 +144,21 @@ Value IntervalFromCarrier(duckdb_interval interval, const Type& type) {
 template <typename Stored, typename Store>
 void FillWith(duckdb_vector vector, std::span<const Value> values, const Store& store) {
   auto* out = static_cast<Stored*>(duckdb_vector_get_data(vector));
-  uint64_t* valid = nullptr;
-  for (size_t row = 0; row < values.size(); ++row) {
-    if (!values[row].is_null()) [[likely]] {
+  size_t row = 0;
+  for (; row < values.size(); ++row) {
+    if (values[row].is_null()) break;
+    store(values[row], out[row]);
+  }
+  if (row == values.size()) return;
+  duckdb_vector_ensure_validity_writable(vector);
+  uint64_t* const valid = duckdb_vector_get_validity(vector);
+  for (; row < values.size(); ++row) {
+    if (values[row].is_null()) {
+      valid[row / 64] &= ~(uint64_t{1} << (row % 64));
+      out[row] = {};
+    } else {
       store(values[row], out[row]);
-      continue;
     }
-    if (valid == nullptr) {
-      duckdb_vector_ensure_validity_writable(vector);
-      valid = duckdb_vector_get_validity(vector);
-    }
-    valid[row / 64] &= ~(uint64_t{1} << (row % 64));
-    out[row] = {};
   }
 }
 
