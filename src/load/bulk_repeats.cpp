@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <bit>
 #include <mutex>
 #include <numeric>
 #include <utility>
@@ -12,60 +11,11 @@
 #include "base/parallel.h"
 #include "engine/row_store.h"
 #include "engine/shadow_load.h"
+#include "load/hash_tally.h"
 #include "load/row_spool.h"
 
 namespace longshore::load {
 namespace {
-
-// Tells which hashes of one partition occur more than once. Their top bits are all alike, so it uses those
-// for itself.
-class HashTally {
- public:
-  void Reset(uint64_t expected) {
-    // A hot key makes a partition long, but gives it few hashes.
-    constexpr uint64_t kMostSlotsAtFirst = uint64_t{1} << 20;
-    slots_.assign(std::min(std::bit_ceil((expected * 3) + 2), kMostSlotsAtFirst), 0);
-    used_ = 0;
-    any_repeated_ = false;
-  }
-
-  void Add(uint64_t hash) {
-    uint64_t& slot = Slot(hash);
-    if (slot != 0) {
-      slot |= kRepeated;
-      any_repeated_ = true;
-      return;
-    }
-    slot = (hash & kHashBits) | kUsed;
-    if (++used_ * 2 > slots_.size()) Grow();
-  }
-
-  [[nodiscard]] bool any_repeated() const { return any_repeated_; }
-  bool IsRepeated(uint64_t hash) { return (Slot(hash) & kRepeated) != 0; }
-
- private:
-  static constexpr uint64_t kUsed = uint64_t{1} << 63;
-  static constexpr uint64_t kRepeated = uint64_t{1} << 62;
-  static constexpr uint64_t kHashBits = kRepeated - 1;
-
-  uint64_t& Slot(uint64_t hash) {
-    const size_t mask = slots_.size() - 1;
-    size_t index = hash & mask;
-    while (slots_[index] != 0 && ((slots_[index] ^ hash) & kHashBits) != 0) index = (index + 1) & mask;
-    return slots_[index];
-  }
-
-  void Grow() {
-    const std::vector<uint64_t> old = std::exchange(slots_, std::vector<uint64_t>(slots_.size() * 2));
-    for (const uint64_t slot : old) {
-      if (slot != 0) Slot(slot) = slot;
-    }
-  }
-
-  std::vector<uint64_t> slots_;
-  size_t used_ = 0;
-  bool any_repeated_ = false;
-};
 
 // Adds the ordinal and the hash of each row that shares its hash.
 void ListSuspects(const PairPartitions& hashes, size_t threads, RowSpool& suspects) {
@@ -99,11 +49,9 @@ void RepeatFinder::Recorder::Add(const Batch& rows) { Add(rows, finder_.compared
 // The compared columns are at `compared`, and the ordinal comes last.
 void RepeatFinder::Recorder::Add(const Batch& rows, const ColumnList& compared) {
   std::array<uint64_t, Batch::kMaxRows> hashes{};
-  for (size_t part = 0; part < compared.size(); ++part) {
-    const Comparer comparer = finder_.comparers_[finder_.compared_[part]];
-    const std::span<const Value> values = rows.column(compared[part]);
-    for (size_t row = 0; row < values.size(); ++row) hashes[row] = comparer.Hash(values[row], hashes[row]);
-  }
+  for (size_t part = 0; part < compared.size(); ++part)
+    finder_.hashers_[part].AddTo(hashes, rows.column(compared[part]));
+  if (finder_.may_ascend_) finder_.NoteOrder(rows.column(compared[finder_.leading_part_]));
   const std::span<const Value> ordinals = rows.column(rows.columns() - 1);
   for (size_t row = 0; row < ordinals.size(); ++row) {
     writer_.Add({hashes[row], static_cast<uint64_t>(ordinals[row].int64())});
@@ -113,6 +61,27 @@ void RepeatFinder::Recorder::Add(const Batch& rows, const ColumnList& compared) 
 RepeatFinder::RepeatFinder(const Table& target)
     : compared_(target.unique_primary_index ? target.primary_index : target.StoredColumns()) {
   for (const Column& column : target.columns) comparers_.emplace_back(column.type);
+  for (const size_t column : compared_) hashers_.emplace_back(target.columns[column].type);
+  leading_part_ = std::ranges::find(compared_, target.primary_index.front()) - compared_.begin();
+  may_ascend_ =
+      leading_part_ < compared_.size() && target.columns[target.primary_index.front()].type.IsInteger();
+}
+
+void RepeatFinder::NoteOrder(std::span<const Value> keys) {
+  if (keys.empty()) return;
+  const auto falls = [](Value a, Value b) { return a.integer() >= b.integer(); };
+  if (std::ranges::adjacent_find(keys, falls) != keys.end()) {
+    may_ascend_ = false;
+    return;
+  }
+  const std::scoped_lock lock(mutex_);
+  key_ranges_.emplace_back(keys.front().integer(), keys.back().integer());
+}
+
+bool RepeatFinder::KeysAscend() {
+  std::ranges::sort(key_ranges_);
+  const auto overlap = [](const auto& a, const auto& b) { return a.second >= b.first; };
+  return may_ascend_ && std::ranges::adjacent_find(key_ranges_, overlap) == key_ranges_.end();
 }
 
 void RepeatFinder::AddStored(engine::Session& session, const Table& shadow) {
@@ -133,6 +102,7 @@ uint64_t RepeatFinder::rows() const {
 
 void RepeatFinder::Find(engine::Session& session, const Table& shadow,
                         const std::function<void(const Repeat&)>& visit) {
+  if (KeysAscend()) return;
   const Type bigint{TypeKind::kBigInt};
   RowSpool suspects({bigint, bigint});
   ListSuspects(hashes_, ThreadCount(), suspects);

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
+#include <mutex>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "engine/session.h"
+#include "load/column_hasher.h"
 #include "load/pair_partitions.h"
 #include "value/batch.h"
 #include "value/compare.h"
@@ -54,8 +59,17 @@ class RepeatFinder {
   void Find(engine::Session& session, const Table& shadow, const std::function<void(const Repeat&)>& visit);
 
  private:
+  // A file in the order of an integer key has no repeats, and its hashes need not be read back.
+  void NoteOrder(std::span<const Value> keys);
+  bool KeysAscend();
+
   std::vector<Comparer> comparers_;  // for each column of the target
   ColumnList compared_;
+  std::vector<ColumnHasher> hashers_;  // for each of those
+  size_t leading_part_;                // of those, the primary index's first
+  std::atomic<bool> may_ascend_;
+  std::mutex mutex_;
+  std::vector<std::pair<Int128, Int128>> key_ranges_;  // of the batches
   PairPartitions hashes_;
 };
 

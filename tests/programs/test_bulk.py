@@ -118,3 +118,26 @@ def test_snapshot_from_a_pause_sees_no_half_load(work):
     assert reader.query("SELECT count(*) FROM t") == [("0",)]
     reader.close()
     assert sorted(work.rows("t")) == ["1|a", "2|b"]
+
+
+@pytest.mark.parametrize("first_repeat", [2047, 2048, 4096])
+def test_sorted_runs_that_overlap(work, first_repeat):
+    """Keys rise within each batch of 2,048 rows, except where a batch holds the repeat itself."""
+    rows = [(key, "first") for key in range(first_repeat)]
+    late = [(first_repeat - 1, "late")]
+    rest = [(key, "first") for key in range(first_repeat, 6000)]
+    make_table(work)
+    work.write("in.txt", lines(rows + late + rest))
+    work.run("fastload", FASTLOAD)
+    assert sorted(work.rows("t")) == sorted(lines(rows + rest).splitlines())
+    assert work.run("longshore rejects own.e2 --records").stdout == lines(late)
+
+
+def test_duplicate_rows_in_any_spelling(work):
+    """Texts of every length that the hash treats apart; the long s has an ASCII capital."""
+    texts = ["a", "bcd", "efgh", "ijklmno", "pqrstuvw", "the ninth", "école du soir", "mass", "@", "`"]
+    again = [text.upper() + "  " for text in texts[:7]] + ["maſſ"]
+    work.sql("CREATE DATABASE own; CREATE MULTISET TABLE t (k INTEGER, v VARCHAR(60)) PRIMARY INDEX (k);")
+    work.write("in.txt", lines((1, text) for text in texts + again))
+    assert work.run("fastload", FASTLOAD).counts("Total Duplicate Rows") == [len(again)]
+    assert sorted(work.rows("t")) == sorted(lines((1, text) for text in texts).splitlines())
