@@ -13,10 +13,20 @@ namespace longshore::engine {
 // Gets batches one at a time. Their text is valid only during the call.
 using BatchSink = std::function<void(const Batch&)>;
 
+// Fewer rows are not worth a table of their own on the way to a cluster's workers.
+inline constexpr size_t kRowsWorthStaging = 5000;
+
 struct FetchRequest {
   ColumnList key;          // empty for every row
   ColumnList columns;      // wanted
   bool lock_rows = false;  // against other writers, in key order, until the transaction ends
+};
+
+// An upsert by a unique key, of rows whose keys are distinct and have no NULL.
+struct MergeRequest {
+  ColumnList key;
+  ColumnList columns;   // that the rows' values are for: first Table::StoredColumns, which a new row gets
+  ColumnList assigned;  // positions in `columns`: what an old row gets
 };
 
 // Typed rows in and out, on each engine's fastest path. Values have the form of their column's Type.
@@ -49,6 +59,13 @@ class RowStore {
   [[nodiscard]] virtual bool PrefersRewrite(const Table& table, const ColumnList& columns) const = 0;
 
   virtual void Delete(const Table& table, BatchSource& addresses) = 0;
+
+  // Whether Merge compares this key as Comparer does, and is quicker than Fetch, Update and Append.
+  [[nodiscard]] virtual bool PrefersMerge(const Table& /*table*/, const ColumnList& /*key*/) { return false; }
+
+  // Only where PrefersMerge, in a transaction that has locked the table. Returns how many rows were new.
+  // Throws RowRefused if the engine would not take them all.
+  virtual uint64_t Merge(const Table& table, const MergeRequest& request, BatchSource& rows);
 
   // `count` values of a column's engine_default, such as the next numbers of its sequence.
   virtual void MakeDefaults(const Table& table, size_t column, size_t count, const BatchSink& sink) = 0;

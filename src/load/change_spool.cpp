@@ -4,12 +4,11 @@
 
 namespace longshore::load {
 
-void ChunkFile::Add(size_t import, const input::Chunk& chunk) {
-  const uint64_t offset = file_.Write(std::as_bytes(std::span(chunk.bytes)));
-  entries_.push_back({import,
-                      {"", chunk.file, chunk.context, chunk.first_record, chunk.records},
-                      offset,
-                      chunk.bytes.size()});
+ChunkFile::Entry ChunkFile::Store(size_t import, const input::Chunk& chunk) {
+  return {import,
+          {"", chunk.file, chunk.context, chunk.first_record, chunk.records},
+          file_.Write(std::as_bytes(std::span(chunk.bytes))),
+          chunk.bytes.size()};
 }
 
 input::Chunk ChunkFile::Read(size_t position) const {
@@ -45,6 +44,12 @@ size_t ChangeSpool::import_of(size_t position) const {
 
 input::Chunk ChangeSpool::chunk(size_t position) const {
   return position < held_.size() ? held_[position]->chunk : spilled_.Read(position - held_.size());
+}
+
+void ChangeSpool::AllowRewind() {
+  for (size_t position = held_.size(); position-- > 0;)
+    spilled_.AddFirst(held_[position]->import, held_[position]->chunk);
+  next_spilled_ = held_.size();
 }
 
 ChangeBlocks ChangeSpool::TakeWindow() {

@@ -14,7 +14,8 @@ namespace longshore::load {
 // Chunks that wait in a temporary file, in order.
 class ChunkFile {
  public:
-  void Add(size_t import, const input::Chunk& chunk);
+  void Add(size_t import, const input::Chunk& chunk) { entries_.push_back(Store(import, chunk)); }
+  void AddFirst(size_t import, const input::Chunk& chunk) { entries_.push_front(Store(import, chunk)); }
 
   [[nodiscard]] size_t size() const { return entries_.size(); }
   [[nodiscard]] size_t import_of(size_t position) const { return entries_[position].import; }
@@ -30,6 +31,8 @@ class ChunkFile {
     uint64_t offset;
     size_t bytes;
   };
+
+  Entry Store(size_t import, const input::Chunk& chunk);
 
   SpillFile file_;
   std::deque<Entry> entries_;
@@ -52,6 +55,12 @@ class ChangeSpool {
 
   // The next window; empty at the end. Add nothing afterwards.
   ChangeBlocks TakeWindow();
+
+  // Only before the first window is taken.
+  void AllowRewind();
+
+  // The next window will start after the first `chunks`.
+  void Rewind(size_t chunks) { next_spilled_ = chunks; }
 
  private:
   const plan::TaskPlan& plan_;

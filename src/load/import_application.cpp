@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <future>
 
+#include "engine/errors.h"
 #include "engine/statements.h"
+#include "load/direct_upsert.h"
 #include "load/import_load.h"
 
 namespace longshore::load {
@@ -53,41 +55,88 @@ void BeginApplication(ImportLoad& load) {
   load.Writing().LockTables(TargetsOf(load.plan));
 }
 
-// With `all_or_none`, the first failures undo the transaction, and only they are kept.
-void ApplySpool(ImportLoad& load, bool all_or_none) {
-  event::Bus& events = load.context.events();
-  engine::Session& session = load.Writing();
-  Applier applier(session, load.plan, load.window.bytes, false);
-  // While a server works, the next window is decoded. DuckDB needs the cores and the memory itself.
-  const std::launch launch =
-      session.kind() == engine::EngineKind::kDuckDb ? std::launch::deferred : std::launch::async;
-  uint64_t accounted = 0;
-  for (ChangeBlocks window = load.spool.TakeWindow(); !window.empty();) {
-    std::future<ChangeBlocks> next = std::async(launch, [&] { return load.spool.TakeWindow(); });
-    const std::vector<const apply::Change*> all = ChangesOf(window);
-    for (std::span changes(all); !changes.empty();) {
-      const size_t count = std::min(changes.size(), load.window.changes);
-      const apply::Outcome outcome = applier.Apply(changes.first(count));
-      if (all_or_none && !outcome.failures.empty()) {
-        load.Rollback();
-        load.result.counts.tables.front().rows = {};
-        return StoreFailures(load, outcome);
-      }
-      accounted += StoreOutcome(load, outcome);
-      changes = changes.subspan(count);
-      events.Emit(event::Progress{.records = accounted, .records_total = load.spool.changes()});
+// Applies the spool's windows in order.
+class SpoolApplication {
+ public:
+  explicit SpoolApplication(ImportLoad& load)
+      : load_(load), session_(load.Writing()), applier_(session_, load.plan, load.window.bytes, false) {}
+
+  // With `all_or_none`, the first failures undo the transaction, and only they are kept.
+  void Run(bool all_or_none) {
+    if (!all_or_none) ApplyDirectly();
+    for (ChangeBlocks window = TakeWindow(); !window.empty(); window = TakeWindow()) {
+      if (!FoldChanges(ChangesOf(window), all_or_none)) return;
+      window.clear();
     }
-    window.clear();
-    window = next.get();
+    LS_CHECK(accounted_ == load_.spool.changes());
   }
-  LS_CHECK(accounted == load.spool.changes());
-}
+
+ private:
+  // While a server works, the next window is decoded. DuckDB needs the cores and the memory itself.
+  ChangeBlocks TakeWindow() {
+    ChangeBlocks window = next_.valid() ? next_.get() : load_.spool.TakeWindow();
+    chunks_taken_ += window.size();
+    if (!window.empty() && session_.kind() != engine::EngineKind::kDuckDb)
+      next_ = std::async(std::launch::async, [this] { return load_.spool.TakeWindow(); });
+    return window;
+  }
+
+  // For as long as it pays, and the engine refuses nothing.
+  void ApplyDirectly() {
+    std::optional<DirectUpsert> direct = DirectUpsert::For(session_, load_.plan, load_.spool.changes());
+    if (direct) load_.spool.AllowRewind();
+    while (direct && accounted_ < load_.spool.changes()) {
+      const size_t first_chunk = chunks_taken_;
+      DirectUpsert::Run run;
+      try {
+        run = direct->Apply([this] { return TakeWindow(); });
+      } catch (const engine::RowRefused&) {
+        if (next_.valid()) next_.get();
+        load_.spool.Rewind(chunks_taken_ = first_chunk);
+        return;
+      }
+      Account(run.outcome);
+      FoldChanges(run.left, false);
+      if (run.left.size() > run.outcome.counts.front().succeeded) return;
+    }
+  }
+
+  // False if it undid the transaction.
+  bool FoldChanges(std::span<const apply::Change* const> changes, bool all_or_none) {
+    while (!changes.empty()) {
+      const size_t count = std::min(changes.size(), load_.window.changes);
+      const apply::Outcome outcome = applier_.Apply(changes.first(count));
+      if (all_or_none && !outcome.failures.empty()) {
+        load_.Rollback();
+        load_.result.counts.tables.front().rows = {};
+        StoreFailures(load_, outcome);
+        return false;
+      }
+      Account(outcome);
+      changes = changes.subspan(count);
+    }
+    return true;
+  }
+
+  void Account(const apply::Outcome& outcome) {
+    accounted_ += StoreOutcome(load_, outcome);
+    load_.context.events().Emit(
+        event::Progress{.records = accounted_, .records_total = load_.spool.changes()});
+  }
+
+  ImportLoad& load_;
+  engine::Session& session_;
+  Applier applier_;
+  std::future<ChangeBlocks> next_;
+  size_t chunks_taken_ = 0;
+  uint64_t accounted_ = 0;
+};
 
 }  // namespace
 
 void ApplyImports(ImportLoad& load) {
   BeginApplication(load);
-  ApplySpool(load, /*all_or_none=*/false);
+  SpoolApplication(load).Run(/*all_or_none=*/false);
 }
 
 void ReplaceWithImports(ImportLoad& load) {
@@ -99,7 +148,7 @@ void ReplaceWithImports(ImportLoad& load) {
   const sql::Statement deletion{.body = sql::Delete{.table = load.task.targets.front().table},
                                 .verb = "DELETE"};
   counts.rows.deleted = load.Writing().statements().Execute(deletion, {.rules = load.context.rules()}).rows;
-  ApplySpool(load, /*all_or_none=*/true);
+  SpoolApplication(load).Run(/*all_or_none=*/true);
 }
 
 }  // namespace longshore::load

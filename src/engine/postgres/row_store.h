@@ -27,6 +27,8 @@ class PostgresRowStore final : public RowStore {
   void Update(const Table& table, const ColumnList& columns, BatchSource& rows) override;
   [[nodiscard]] bool PrefersRewrite(const Table& table, const ColumnList& columns) const override;
   void Delete(const Table& table, BatchSource& addresses) override;
+  [[nodiscard]] bool PrefersMerge(const Table& table, const ColumnList& key) override;
+  uint64_t Merge(const Table& table, const MergeRequest& request, BatchSource& rows) override;
   void MakeDefaults(const Table& table, size_t column, size_t count, const BatchSink& sink) override;
   std::vector<RowFault> FindRefused(const Table& table, const Batch& rows) override;
   void BeforeCommit() override;

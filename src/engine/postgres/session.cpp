@@ -39,6 +39,9 @@ class PostgresSession final : public Session {
     // A deferred constraint would fail the COMMIT, where it should cost one record.
     connection_.Query("BEGIN; SET CONSTRAINTS ALL IMMEDIATE");
     in_transaction_ = true;
+    // Workers do not have the session's settings, and would compile each statement once for every shard.
+    if (kind() == EngineKind::kCitus)
+      connection_.Query("SET LOCAL citus.propagate_set_commands TO 'local'; SET LOCAL jit TO off");
   }
 
   void Commit() override {

@@ -87,7 +87,8 @@ class PostgresShadowLoad final : public ShadowLoad {
     };
     ArrayRows arrays({bigint, bigint});
     if (suspects.EstimatedRows() <= kSuspectsInArrays) {
-      arrays.SendAll(suspects, [&] { fetch(arrays.Sql(), &arrays); });
+      // Unlike ArrayRows::Sql, this form allows a parallel scan. No suspect comes alone.
+      arrays.SendAll(suspects, [&] { fetch("unnest($1::bigint[], $2::bigint[]) w(c0, c1)", &arrays); });
       return;
     }
     const std::string list = QuoteTable(

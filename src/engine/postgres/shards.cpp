@@ -7,6 +7,15 @@
 #include "engine/quote.h"
 
 namespace longshore::engine {
+namespace {
+
+std::string StagedType(const Table& table, std::span<const WireField> fields, size_t index,
+                       size_t distributing) {
+  return index == distributing ? table.columns[table.distribution_column.value()].engine_type
+                               : fields[index].sql_type();
+}
+
+}  // namespace
 
 bool IsReplicated(PostgresConnection& connection, const Table& table) {
   if (connection.dialect().kind != EngineKind::kCitus) return false;
@@ -41,19 +50,17 @@ void DistributeBeside(PostgresConnection& connection, const std::string& quoted_
                      {quoted_table, column, QuoteTable(connection.dialect(), partner.name)});
 }
 
-std::string ShardedRows::Stage(const Table& table, const ArrayRows& rows, size_t position) {
-  constexpr size_t kRowsWorthTable = 5000;
-  if (!table.distribution_column || rows.rows() < kRowsWorthTable ||
-      PQtransactionStatus(connection_.handle()) != PQTRANS_INTRANS) {
-    return {};
-  }
+bool ShardedRows::MayStage(const Table& table) {
+  return table.distribution_column && PQtransactionStatus(connection_.handle()) == PQTRANS_INTRANS &&
+         connection_.Execute("SELECT has_schema_privilege($1, 'CREATE')", {table.name.database})
+             .Boolean(0, 0);
+}
+
+std::string ShardedRows::EmptyTable(const Table& table, std::span<const WireField> fields, size_t position) {
   std::string columns;
-  std::string values;
-  for (size_t index = 0; index < rows.fields().size(); ++index) {
-    const std::string type = index == position ? table.columns[*table.distribution_column].engine_type
-                                               : rows.fields()[index].sql_type();
-    columns += fmt::format("{}c{} {}", index == 0 ? "" : ", ", index, type);
-    values += fmt::format("{}CAST(c{} AS {})", index == 0 ? "" : ", ", index, type);
+  for (size_t index = 0; index < fields.size(); ++index) {
+    columns +=
+        fmt::format("{}c{} {}", index == 0 ? "" : ", ", index, StagedType(table, fields, index, position));
   }
   const std::string own_name =
       fmt::format("longshore_rows${}${}", PQbackendPID(connection_.handle()), names_.size());
@@ -63,15 +70,23 @@ std::string ShardedRows::Stage(const Table& table, const ArrayRows& rows, size_t
                        QuoteTable(connection_.dialect(), {table.name.database, own_name}))
           .first->second;
   // A rollback may have undone it.
-  const TextResult facts = connection_.Execute(
-      "SELECT to_regclass($1) IS NOT NULL, has_schema_privilege($2, 'CREATE')", {name, table.name.database});
-  if (!facts.Boolean(0, 1)) return {};
-  if (facts.Boolean(0, 0)) {
+  if (connection_.Execute("SELECT to_regclass($1) IS NOT NULL", {name}).Boolean(0, 0)) {
     connection_.Execute("TRUNCATE " + name);
   } else {
     connection_.Execute(fmt::format("CREATE UNLOGGED TABLE {} ({})", name, columns));
     DistributeBeside(connection_, name, fmt::format("c{}", position), table);
   }
+  return name;
+}
+
+std::string ShardedRows::Stage(const Table& table, const ArrayRows& rows, size_t position) {
+  if (rows.rows() < kRowsWorthStaging || !MayStage(table)) return {};
+  std::string values;
+  for (size_t index = 0; index < rows.fields().size(); ++index) {
+    values += fmt::format("{}CAST(c{} AS {})", index == 0 ? "" : ", ", index,
+                          StagedType(table, rows.fields(), index, position));
+  }
+  const std::string name = EmptyTable(table, rows.fields(), position);
   transfer_.Execute({fmt::format("INSERT INTO {} SELECT {} FROM {}", name, values, rows.Sql()), &rows});
   return name + " w";
 }

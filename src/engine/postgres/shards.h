@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <span>
 #include <string>
 
 #include "engine/postgres/connection.h"
@@ -33,6 +34,12 @@ class ShardedRows {
  public:
   ShardedRows(PostgresConnection& connection, PostgresTransfer& transfer)
       : connection_(connection), transfer_(transfer) {}
+
+  bool MayStage(const Table& table);
+
+  // The quoted name of an empty table beside `table`, with the columns c0, c1, ... for `fields`. The one at
+  // `position` distributes it.
+  std::string EmptyTable(const Table& table, std::span<const WireField> fields, size_t position);
 
   // Takes the place of ArrayRows::Sql, for rows that have the distribution column's value at `position`.
   // Empty where the arrays are the better way, or the only one.

@@ -21,14 +21,19 @@ constexpr size_t kLoneElementOffset = 24;  // an array's header and the element'
 constexpr uint64_t kRunsThatPlan = 6;
 
 // Citus passes only SET LOCAL on to its workers.
-std::string PlannerSettings(JoinPlan plan, bool for_workers, const char* value) {
+std::string PlannerSettings(JoinPlan plan, bool for_workers, bool held) {
+  const char* value = held ? "off" : "DEFAULT";
   const char* set = for_workers ? "SET LOCAL" : "SET";
-  const std::string start = for_workers ? "SET LOCAL citus.propagate_set_commands TO 'local'; " : "";
-  if (plan == JoinPlan::kHash) return start + fmt::format("{} enable_nestloop TO {}", set, value);
-  return start + fmt::format(
-                     "{0} enable_seqscan TO {1}; {0} enable_hashjoin TO {1}; {0} enable_mergejoin TO {1}; "
-                     "{0} enable_memoize TO {1}",
-                     set, value);
+  if (plan == JoinPlan::kHash) {
+    // Without statistics the planner expects a huge result, and would not scan in parallel.
+    return fmt::format(
+        "{0} enable_nestloop TO {1}; {0} enable_mergejoin TO {1}; {0} parallel_tuple_cost TO {2}", set, value,
+        held ? "0" : "DEFAULT");
+  }
+  return fmt::format(
+      "{0} enable_seqscan TO {1}; {0} enable_hashjoin TO {1}; {0} enable_mergejoin TO {1}; "
+      "{0} enable_memoize TO {1}",
+      set, value);
 }
 
 }  // namespace
@@ -109,11 +114,11 @@ void PostgresSelection::Add(const std::string& expression, const WireField& fiel
   fields.push_back(field);
 }
 
-void PostgresTransfer::Copy(const std::string& target, std::span<const WireField> fields,
-                            BatchSource& source) {
+uint64_t PostgresTransfer::Copy(const std::string& target, std::span<const WireField> fields,
+                                BatchSource& source) {
   const auto stream = source.OpenStream();
   const Batch* batch = stream->Next();
-  if (batch == nullptr) return;
+  if (batch == nullptr) return 0;
   connection_.Query(fmt::format("COPY {} FROM STDIN (FORMAT binary)", target));
   uint64_t sent = 0;
   try {
@@ -135,6 +140,7 @@ void PostgresTransfer::Copy(const std::string& target, std::span<const WireField
   }
   if (PQputCopyEnd(connection_.handle(), nullptr) != 1) connection_.Fail();
   LS_CHECK(FinishCommand() == sent);
+  return sent;
 }
 
 uint64_t PostgresTransfer::Execute(const BulkStatement& statement) {
@@ -151,8 +157,8 @@ void PostgresTransfer::Query(const BulkStatement& statement, std::span<const Wir
 void PostgresTransfer::Steer(JoinPlan plan, const std::function<void()>& work) {
   const bool for_workers = connection_.dialect().kind == EngineKind::kCitus &&
                            PQtransactionStatus(connection_.handle()) == PQTRANS_INTRANS;
-  const std::string reset = PlannerSettings(plan, for_workers, "DEFAULT");
-  connection_.Execute(PlannerSettings(plan, for_workers, "off"));
+  const std::string reset = PlannerSettings(plan, for_workers, false);
+  connection_.Execute(PlannerSettings(plan, for_workers, true));
   try {
     work();
   } catch (...) {

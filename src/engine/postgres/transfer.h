@@ -71,8 +71,8 @@ class PostgresTransfer {
  public:
   explicit PostgresTransfer(PostgresConnection& connection) : connection_(connection) {}
 
-  // `target` is a table and a column list. Checks that the server stored every row.
-  void Copy(const std::string& target, std::span<const WireField> fields, BatchSource& source);
+  // `target` is a table and a column list. Checks that the server stored every row, and returns their number.
+  uint64_t Copy(const std::string& target, std::span<const WireField> fields, BatchSource& source);
 
   // Returns the number of rows changed.
   uint64_t Execute(const BulkStatement& statement);

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "apply/fold.h"
+#include "engine/row_store.h"
+#include "engine/session.h"
+#include "load/change_block.h"
+#include "plan/task_plan.h"
+
+namespace longshore::load {
+
+// The direct route: an upsert that reads nothing of the old row cannot fail on a key's first change, so the
+// engine applies those by itself. Every other change is left to the fold, which keeps each key's order.
+class DirectUpsert {
+ public:
+  struct Run {
+    apply::Outcome outcome;
+    ChangeBlocks last_window;
+    std::vector<const apply::Change*> left;  // of that window, in order, to be folded before the next run
+  };
+
+  // Empty unless the task is one such upsert, and the engine is quicker that way. Within the transaction.
+  static std::optional<DirectUpsert> For(engine::Session& session, const plan::TaskPlan& plan,
+                                         uint64_t changes);
+
+  // Takes windows until one has changes for the fold, or there are enough keys, or one is empty.
+  // On engine::RowRefused it has changed nothing.
+  Run Apply(const std::function<ChangeBlocks()>& next_window);
+
+ private:
+  class Rows;
+
+  DirectUpsert(engine::Session& session, const plan::TaskPlan& plan);
+
+  engine::Session& session_;
+  const plan::TablePlan& table_;
+  const plan::Action& action_;
+  engine::MergeRequest request_;
+  std::vector<size_t> operands_;  // for each of the request's columns
+};
+
+}  // namespace longshore::load

@@ -1,0 +1,87 @@
+"""Large upserts that read nothing of the old row. Citus takes them by MERGE; every engine must agree."""
+
+import pytest
+
+MLOAD = """
+.LOGTABLE log;
+.LOGON host/user,secret;
+.BEGIN MLOAD TABLES t;
+.LAYOUT l; .FIELD k * VARCHAR(9); .FIELD part * VARCHAR(9); .FIELD n * VARCHAR(9); .FIELD v * VARCHAR(9000);
+.DML LABEL up DO INSERT FOR MISSING UPDATE ROWS;
+UPDATE t SET {assignments} WHERE k = :k AND part = :part;
+INSERT INTO t VALUES (:k, :part, :n, :v);
+.IMPORT INFILE changes.txt FORMAT VARTEXT '|' LAYOUT l APPLY up;
+.END MLOAD;
+.LOGOFF;
+"""
+
+KEYS = 30_000
+
+
+def make_table(work, rule=""):
+    work.sql(
+        f"CREATE TABLE t (k INTEGER NOT NULL, part SMALLINT, n INTEGER {rule}, v VARCHAR(9000))"
+        " UNIQUE PRIMARY INDEX (k, part);"
+    )
+    work.query(f"INSERT INTO t SELECT k * 2, 1, 0, 'old' FROM generate_series(0, {KEYS // 2 - 1}) s(k)")
+    return {(key, 1): (0, "old") for key in range(0, KEYS, 2)}
+
+
+def upsert(work, rows, changes, assignments="n = :n, v = :v", update=lambda old, new: new, refused=()):
+    """Small windows, so that the job has many."""
+    counts = {"Inserts": 0, "Updates": 0}
+    for number, (key, part, *new) in enumerate(changes, 1):
+        if number not in refused:
+            old = rows.get((key, part))
+            counts["Updates" if old else "Inserts"] += 1
+            rows[key, part] = update(old, tuple(new)) if old else tuple(new)
+    work.write("changes.txt", "".join("|".join(map(str, change)) + "\n" for change in changes))
+    env = {} if work.engine == "duckdb" else {"LONGSHORE_MEMORY_LIMIT": "4MB"}
+    result = work.run("mload", MLOAD.format(assignments=assignments), env=env)
+    assert {verb: result.counts(verb)[0] for verb in counts} == counts
+    stored = work.query("SELECT k, coalesce(CAST(part AS text), ''), n, v FROM t")
+    assert sorted(stored) == sorted(tuple(map(str, key + row)) for key, row in rows.items())
+    assert (work.rows("uv_t", "sourceseq") if refused else []) == [str(number) for number in refused]
+    assert [name for name in work.tables() if "longshore" in name] == []
+
+
+def distinct_changes():
+    return [(key, 1, key, "new") for key in range(KEYS)]
+
+
+def test_distinct_keys(work):
+    upsert(work, make_table(work), distinct_changes())
+
+
+def test_repeated_keys_keep_their_order(work):
+    changes = distinct_changes()
+    for position, key in [(5, 3), (6, 3), (9000, 3), (9001, 8998), (20_000, 29_001), (29_999, 0)]:
+        changes[position] = (key, 1, position, f"again at {position}")
+    upsert(work, make_table(work), changes, "n = :n + 1", lambda old, new: (new[0] + 1, old[1]))
+
+
+def test_one_key_throughout(work):
+    upsert(work, make_table(work), [(7, 1, number, "new") for number in range(KEYS)])
+
+
+def test_null_in_the_key_finds_no_row(work):
+    changes = distinct_changes()
+    changes[10] = changes[15_000] = (4, "", 1, "no part")
+    upsert(work, make_table(work), changes, refused=[15_001])
+
+
+def test_check_refuses_only_its_rows(work):
+    changes = distinct_changes()
+    changes[100:103] = [(100, 1, -1, "bad"), (101, 1, -1, "bad"), (101, 1, 1, "good")]
+    upsert(work, make_table(work, "CHECK (n >= 0)"), changes, refused=[101, 102])
+
+
+@pytest.mark.engines("postgres")
+def test_row_that_only_the_engine_refuses(work):
+    rows = make_table(work)
+    work.query("CREATE INDEX by_text ON t (v)")
+    too_long = "".join(f"{pow(7, power, 99991):x}" for power in range(1500))
+    changes = distinct_changes()
+    changes[4] = (2, 1, 4, "again")
+    changes[25_000] = (25_000, 1, 0, too_long)
+    upsert(work, rows, changes, refused=[25_001])
