@@ -16,11 +16,6 @@
 namespace longshore::load {
 namespace {
 
-void AddOutcome(apply::Outcome& total, apply::Outcome part) {
-  for (size_t action = 0; action < part.counts.size(); ++action) total.counts[action] += part.counts[action];
-  std::move(part.failures.begin(), part.failures.end(), std::back_inserter(total.failures));
-}
-
 // Turns rows into columns a few at a time, so that the rows stay in the nearest cache meanwhile.
 template <typename RowAt>
 void GatherColumns(RowAt row_at, const ColumnList& columns, size_t first_column, Batch& batch) {
@@ -58,6 +53,11 @@ std::vector<TableName> TargetsOf(const plan::TaskPlan& plan) {
 void AddRowCounts(RowCounts& total, const plan::Action& action, const apply::ActionCounts& counts) {
   total.inserted += counts.inserted_rows;
   (action.match && action.match->is_delete ? total.deleted : total.updated) += counts.matched_rows;
+}
+
+void AddOutcome(apply::Outcome& total, apply::Outcome part) {
+  for (size_t action = 0; action < part.counts.size(); ++action) total.counts[action] += part.counts[action];
+  std::move(part.failures.begin(), part.failures.end(), std::back_inserter(total.failures));
 }
 
 WindowSize WindowSize::For(const engine::Session& session, const Settings& settings) {
@@ -152,22 +152,35 @@ apply::Outcome Applier::FoldAndWrite(std::span<const apply::Change* const> chang
   apply::Outcome outcome;
   session_.Attempt([&] {
     was_inserting_ = !plan_.actions[changes.front()->action].match;
-    Tables tables(session_.rows(), shares_tables_);
-    apply::Fold fold(plan_, changes, tables, fold_bytes_);
-    // For the engine's own foreign keys: parents come before their children, and leave after them.
-    std::vector<std::pair<size_t, apply::TableEffect>> shrinking;
-    for (const size_t table : plan_.parents_first) {
-      apply::TableEffect effect = fold.Effect(table);
-      if (effect.deletes.empty()) {
-        Write(plan_.tables[table], effect);
-      } else {
-        shrinking.emplace(shrinking.begin(), table, std::move(effect));
-      }
-    }
-    for (const auto& [table, effect] : shrinking) Write(plan_.tables[table], effect);
-    outcome = std::move(fold.outcome());
+    outcome = WriteTables(*Fold(changes));
   });
   return outcome;
+}
+
+std::unique_ptr<apply::Fold> Applier::Fold(std::span<const apply::Change* const> changes) {
+  Tables tables(session_.rows(), shares_tables_);
+  return std::make_unique<apply::Fold>(plan_, changes, tables, fold_bytes_);
+}
+
+apply::Outcome Applier::WriteFolded(apply::Fold& fold) {
+  apply::Outcome outcome;
+  session_.Attempt([&] { outcome = WriteTables(fold); });
+  return outcome;
+}
+
+apply::Outcome Applier::WriteTables(apply::Fold& fold) {
+  // For the engine's own foreign keys: parents come before their children, and leave after them.
+  std::vector<std::pair<size_t, apply::TableEffect>> shrinking;
+  for (const size_t table : plan_.parents_first) {
+    apply::TableEffect effect = fold.Effect(table);
+    if (effect.deletes.empty()) {
+      Write(plan_.tables[table], effect);
+    } else {
+      shrinking.emplace(shrinking.begin(), table, std::move(effect));
+    }
+  }
+  for (const auto& [table, effect] : shrinking) Write(plan_.tables[table], effect);
+  return std::move(fold.outcome());
 }
 
 void Applier::Write(const plan::TablePlan& table, const apply::TableEffect& effect) {

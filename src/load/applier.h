@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <span>
 
 #include "apply/fold.h"
@@ -20,6 +21,8 @@ std::vector<TableName> TargetsOf(const plan::TaskPlan& plan);
 
 void AddRowCounts(RowCounts& total, const plan::Action& action, const apply::ActionCounts& counts);
 
+void AddOutcome(apply::Outcome& total, apply::Outcome part);
+
 // How many changes are folded at once.
 struct WindowSize {
   size_t changes;
@@ -38,11 +41,17 @@ class Applier {
   // The failures point at `changes`.
   apply::Outcome Apply(std::span<const apply::Change* const> changes);
 
+  // Apply in two halves, perhaps on two sessions. `changes` must outlive the fold. The first throws
+  // apply::WindowTooLarge; the second engine::RowRefused, and has then written nothing.
+  std::unique_ptr<apply::Fold> Fold(std::span<const apply::Change* const> changes);
+  apply::Outcome WriteFolded(apply::Fold& fold);
+
  private:
   class Tables;
 
   apply::Outcome FoldAndWrite(std::span<const apply::Change* const> changes);
   apply::Outcome ApplyOne(const apply::Change* change);
+  apply::Outcome WriteTables(apply::Fold& fold);
   void Write(const plan::TablePlan& table, const apply::TableEffect& effect);
 
   engine::Session& session_;

@@ -6,6 +6,7 @@
 #include "engine/errors.h"
 #include "engine/statements.h"
 #include "load/direct_upsert.h"
+#include "load/fold_ahead.h"
 #include "load/import_load.h"
 
 namespace longshore::load {
@@ -63,7 +64,7 @@ class SpoolApplication {
 
   // With `all_or_none`, the first failures undo the transaction, and only they are kept.
   void Run(bool all_or_none) {
-    if (!all_or_none) ApplyDirectly();
+    if (!all_or_none && !ApplyFoldedAhead()) ApplyDirectly();
     for (ChangeBlocks window = TakeWindow(); !window.empty(); window = TakeWindow()) {
       if (!FoldChanges(ChangesOf(window), all_or_none)) return;
       window.clear();
@@ -79,6 +80,36 @@ class SpoolApplication {
     if (!window.empty() && session_.kind() != engine::EngineKind::kDuckDb)
       next_ = std::async(std::launch::async, [this] { return load_.spool.TakeWindow(); });
     return window;
+  }
+
+  // False if that is not the way for this task.
+  bool ApplyFoldedAhead() {
+    const TaskFlags& flags = load_.context.flags();
+    const int sessions =
+        flags.max_sessions.value_or(load_.task.options.sessions.value_or(flags.default_sessions.value_or(2)));
+    if (sessions < 2 || (!load_.spool.has_several_windows() && load_.spool.changes() <= load_.window.changes))
+      return false;
+    const auto ahead = FoldAhead::For(session_, load_.plan, load_.window.bytes, load_.spool.changes());
+    if (!ahead) return false;
+
+    std::shared_ptr<const ChangeBlocks> blocks;
+    FoldAhead::Changes changes;
+    std::span<const apply::Change* const> waiting;
+    const auto prepare = [&] {
+      while (waiting.empty() && (!blocks || !blocks->empty())) {
+        blocks = std::make_shared<ChangeBlocks>(load_.spool.TakeWindow());
+        waiting = changes = ChangesOf(*blocks);
+      }
+      const auto taken = waiting.first(std::min(waiting.size(), load_.window.changes));
+      waiting = waiting.subspan(taken.size());
+      return std::pair(blocks, ahead->Prepare({taken.begin(), taken.end()}));
+    };
+    for (auto next = std::async(std::launch::async, prepare);;) {
+      auto [owner, window] = next.get();
+      if (window.all.empty()) return true;
+      next = std::async(std::launch::async, prepare);
+      Account(FoldAhead::Apply(applier_, load_.plan, window));
+    }
   }
 
   // For as long as it pays, and the engine refuses nothing.

@@ -9,8 +9,8 @@
 #include "engine/errors.h"
 #include "engine/failure.h"
 #include "engine/transaction.h"
+#include "load/change_keys.h"
 #include "value/codes.h"
-#include "value/compare.h"
 
 namespace longshore::load {
 namespace {
@@ -33,23 +33,6 @@ int StreamCode(int code, const Table& table) {
     default:
       return code;
   }
-}
-
-// Where an action's key is among its operands, and how its parts compare.
-struct LaneKeyPart {
-  size_t operand;
-  Comparer comparer;
-};
-
-std::vector<LaneKeyPart> LaneKeyOf(const plan::Action& action, const plan::TablePlan& table) {
-  std::vector<LaneKeyPart> key;
-  if (table.indexes.empty()) return key;
-  const ColumnList& columns = table.indexes.front().columns;
-  for (size_t part = 0; part < columns.size(); ++part) {
-    key.push_back({action.match ? action.match->key[part] : columns[part],
-                   Comparer(table.table.columns[columns[part]].type)});
-  }
-  return key;
 }
 
 }  // namespace
@@ -81,15 +64,10 @@ size_t StreamLanes::OpenLanesFor(size_t changes) {
 
 std::vector<StreamLanes::Lane> StreamLanes::Split(const ChangeBlocks& blocks, size_t lanes) const {
   if (lanes == 1) return {{ChangesOf(blocks)}};
-  std::vector<std::vector<LaneKeyPart>> keys;
-  for (const plan::Action& action : plan_.actions)
-    keys.push_back(LaneKeyOf(action, plan_.tables[action.table]));
+  const ChangeKeys keys(plan_);
   std::vector<Lane> split(lanes);
   for (const apply::Change* change : ChangesOf(blocks)) {
-    const bool has_key = !plan_.tables[plan_.actions[change->action].table].indexes.empty();
-    uint64_t hash = has_key ? 0 : change->record_number;
-    for (const LaneKeyPart& part : keys[change->action])
-      hash = part.comparer.Hash(change->operands[part.operand], hash);
+    const uint64_t hash = keys.Hash(*change).value_or(change->record_number);
     split[static_cast<uint32_t>(hash) % lanes].changes.push_back(change);
   }
   return split;

@@ -190,7 +190,12 @@ void FinishMatch(const Action& action, Match& match, const TablePlan& table) {
 
 bool StaysWithItsKey(const Action& action, const TablePlan& table) {
   const auto is_key = [](const Index& index) { return index.uniqueness != Uniqueness::kWholeRow; };
-  if (!table.parents.empty() || !table.children.empty() ||
+  // Only the engine can tell which rows such a key ties together.
+  const auto is_generated = [&](const UniqueKey& key) { return HasGenerated(table.table, key.columns); };
+  const bool has_hidden_key =
+      std::ranges::any_of(table.table.unique_keys, is_generated) ||
+      (table.table.unique_primary_index && HasGenerated(table.table, table.table.primary_index));
+  if (has_hidden_key || !table.parents.empty() || !table.children.empty() ||
       std::count_if(table.indexes.begin(), table.indexes.end(), is_key) > 1) {
     return false;
   }

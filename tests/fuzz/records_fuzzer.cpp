@@ -10,6 +10,7 @@
 #include "input/byte_source.h"
 #include "input/decoder.h"
 #include "input/reader.h"
+#include "input/record_finder.h"
 #include "input/spec.h"
 #include "script/reader.h"
 #include "value/render.h"
@@ -78,10 +79,14 @@ using Outcomes = std::map<uint64_t, std::string>;
 void DecodeChunk(const InputSpec& spec, const Chunk& chunk, Decoder& decoder, Outcomes& outcomes) {
   uint64_t records = 0;
   RecordBatch batch;
+  RecordFinder finder(spec);
+  finder.Start(chunk);
   for (decoder.Start(chunk); decoder.Next(batch);) {
     records += batch.fields.rows() + batch.bad.size() + batch.blank_lines;
     for (const BadRecord& bad : batch.bad) outcomes[bad.number] += "bad " + std::string(bad.bytes);
     for (size_t row = 0; row < batch.fields.rows(); ++row) {
+      if (batch.numbers[row] % 3 != 1)
+        Require(finder.Take(batch.numbers[row]) == batch.bytes[row], "the finder and the decoder differ");
       for (size_t field = 0; field < spec.fields.size(); ++field) {
         const Value value = batch.fields.at(row, field);
         if (spec.fields[field].filler) continue;

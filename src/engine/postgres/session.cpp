@@ -28,10 +28,14 @@ class PostgresSession final : public Session {
   Statements& statements() override { return *parts_.statements; }
   ShadowLoad& shadows() override { return *parts_.shadows; }
 
-  std::unique_ptr<Session> Clone() override {
-    ConnectOptions options = connection_.options();
-    options.database = parts_.catalog.stated_database();
-    return std::make_unique<PostgresSession>(options);
+  std::unique_ptr<Session> Clone() override { return std::make_unique<PostgresSession>(OptionsOfClone()); }
+
+  // Behind a third session that waits for our lock, it would be in a deadlock that the server cannot see.
+  std::unique_ptr<Session> CloneAsReader() override {
+    if (kind() == EngineKind::kCitus) return nullptr;
+    auto reader = std::make_unique<PostgresSession>(OptionsOfClone());
+    reader->connection_.Query("SET lock_timeout = '100ms'");
+    return reader;
   }
 
   void Begin() override {
@@ -97,6 +101,12 @@ class PostgresSession final : public Session {
   void Interrupt() override { connection_.Interrupt(); }
 
  private:
+  ConnectOptions OptionsOfClone() {
+    ConnectOptions options = connection_.options();
+    options.database = parts_.catalog.stated_database();
+    return options;
+  }
+
   bool CallAdvisory(const char* function, const std::string& name, bool shared) {
     const uint64_t key = XXH3_64bits(name.data(), name.size()) >> 1;
     return connection_.Execute(fmt::format("SELECT {}{}({})", function, shared ? "_shared" : "", key))

@@ -1,0 +1,96 @@
+#include "load/fold_ahead.h"
+
+#include <algorithm>
+#include <bit>
+#include <tuple>
+#include <utility>
+
+#include "engine/errors.h"
+#include "engine/quote.h"
+
+namespace longshore::load {
+namespace {
+
+constexpr uint64_t kMostFilterWords = uint64_t{1} << 21;  // 16 MB, which serves some ten million keys well
+
+uint64_t FilterBits(uint64_t hash) {
+  const auto bit = [&](int shift) { return uint64_t{1} << ((hash >> shift) & 63); };
+  return bit(40) | bit(46) | bit(52) | bit(58);
+}
+
+bool MayFoldAhead(const plan::TaskPlan& plan) {
+  const auto needs_own_session = [](const plan::TablePlan& table) {
+    return table.table.has_opaque_checks || table.table.name.database == engine::kVolatileSchema;
+  };
+  const auto is_fetched = [](const plan::TablePlan& table) { return !table.indexes.empty(); };
+  return plan.independent_keys && std::ranges::any_of(plan.tables, is_fetched) &&
+         std::ranges::none_of(plan.tables, needs_own_session) &&
+         std::ranges::all_of(plan.actions,
+                             [](const plan::Action& action) { return action.defaulted.empty(); });
+}
+
+}  // namespace
+
+std::unique_ptr<FoldAhead> FoldAhead::For(engine::Session& session, const plan::TaskPlan& plan,
+                                          size_t fold_bytes, uint64_t changes) {
+  if (!MayFoldAhead(plan)) return nullptr;
+  try {
+    std::unique_ptr<engine::Session> reader = session.CloneAsReader();
+    return reader ? std::make_unique<FoldAhead>(std::move(reader), plan, fold_bytes, changes) : nullptr;
+  } catch (const Error&) {
+    return nullptr;  // the server has no connection to spare
+  }
+}
+
+FoldAhead::FoldAhead(std::unique_ptr<engine::Session> reader, const plan::TaskPlan& plan, size_t fold_bytes,
+                     uint64_t changes)
+    : reader_(std::move(reader)),
+      applier_(*reader_, plan, fold_bytes, false),
+      keys_(plan),
+      seen_(std::min(std::bit_ceil(changes + 1), kMostFilterWords)) {}
+
+FoldAhead::Window FoldAhead::Prepare(Changes changes) {
+  Window window{.all = std::move(changes)};
+  if (failed_) return window;
+  SetSeenApart(window);
+  try {
+    if (!window.fresh.empty()) window.fold = applier_.Fold(window.fresh);
+  } catch (const apply::WindowTooLarge&) {
+    failed_ = true;
+  } catch (const Error&) {
+    failed_ = true;  // if the fault is not just this session's, the task's own will meet it
+  }
+  return window;
+}
+
+void FoldAhead::SetSeenApart(Window& window) {
+  std::vector<uint64_t> fresh_hashes;
+  const size_t mask = seen_.size() - 1;
+  for (const apply::Change* change : window.all) {
+    const std::optional<uint64_t> hash = keys_.Hash(*change);
+    const bool is_seen = hash && (FilterBits(*hash) & ~seen_[*hash & mask]) == 0;
+    (is_seen ? window.rest : window.fresh).push_back(change);
+    if (hash && !is_seen) fresh_hashes.push_back(*hash);
+  }
+  // Only now, so that all the changes of a key stay together.
+  for (const uint64_t hash : fresh_hashes) seen_[hash & mask] |= FilterBits(hash);
+}
+
+apply::Outcome FoldAhead::Apply(Applier& applier, const plan::TaskPlan& plan, Window& window) {
+  if (!window.fold) return applier.Apply(window.all);
+  apply::Outcome outcome;
+  try {
+    outcome = applier.WriteFolded(*std::exchange(window.fold, nullptr));
+  } catch (const engine::RowRefused&) {
+    return applier.Apply(window.all);
+  }
+  AddOutcome(outcome, applier.Apply(window.rest));
+  // A record's changes lie in order in one block.
+  std::ranges::stable_sort(outcome.failures, {}, [&](const apply::Failure& failure) {
+    return std::tuple(plan.actions[failure.change->action].import_number, failure.change->record_number,
+                      failure.change);
+  });
+  return outcome;
+}
+
+}  // namespace longshore::load

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "apply/fold.h"
+#include "engine/session.h"
+#include "load/applier.h"
+#include "load/change_keys.h"
+#include "plan/task_plan.h"
+
+namespace longshore::load {
+
+// Fetches and folds the next window on a second session while the task's own session writes. That session
+// cannot see the task's writes, so it takes only the changes whose keys no earlier window had.
+class FoldAhead {
+ public:
+  using Changes = std::vector<const apply::Change*>;
+
+  struct Window {
+    Changes all;
+    Changes fresh;
+    Changes rest;
+    std::unique_ptr<apply::Fold> fold;  // of `fresh`; null if all is still to do
+  };
+
+  // Null if the plan or the engine does not allow it. `session` has locked the targets, and changed none yet.
+  static std::unique_ptr<FoldAhead> For(engine::Session& session, const plan::TaskPlan& plan,
+                                        size_t fold_bytes, uint64_t changes);
+
+  FoldAhead(std::unique_ptr<engine::Session> reader, const plan::TaskPlan& plan, size_t fold_bytes,
+            uint64_t changes);
+
+  // For each window in order, on any one thread.
+  Window Prepare(Changes changes);
+
+  // On the task's own session: the same as Applier::Apply of the whole window.
+  static apply::Outcome Apply(Applier& applier, const plan::TaskPlan& plan, Window& window);
+
+ private:
+  void SetSeenApart(Window& window);
+
+  std::unique_ptr<engine::Session> reader_;
+  Applier applier_;
+  ChangeKeys keys_;
+  std::vector<uint64_t> seen_;  // a Bloom filter
+  bool failed_ = false;
+};
+
+}  // namespace longshore::load
