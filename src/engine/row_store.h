@@ -58,6 +58,10 @@ class RowStore {
   // Whether Delete and Append give the same result as an Update of `columns`, and sooner.
   [[nodiscard]] virtual bool PrefersRewrite(const Table& table, const ColumnList& columns) const = 0;
 
+  // The same for this many rows whose every column outside the primary index is set, while the session
+  // has locked the table.
+  [[nodiscard]] virtual bool PrefersReplacing(const Table& /*table*/, size_t /*rows*/) { return false; }
+
   virtual void Delete(const Table& table, BatchSource& addresses) = 0;
 
   // Whether Merge compares this key as Comparer does, and is quicker than Fetch, Update and Append.

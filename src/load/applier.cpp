@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <iterator>
+#include <utility>
 
 #include "engine/catalog.h"
 #include "engine/errors.h"
@@ -173,6 +174,7 @@ apply::Outcome Applier::WriteTables(apply::Fold& fold) {
   std::vector<std::pair<size_t, apply::TableEffect>> shrinking;
   for (const size_t table : plan_.parents_first) {
     apply::TableEffect effect = fold.Effect(table);
+    ReplaceIfQuicker(plan_.tables[table], effect);
     if (effect.deletes.empty()) {
       Write(plan_.tables[table], effect);
     } else {
@@ -181,6 +183,26 @@ apply::Outcome Applier::WriteTables(apply::Fold& fold) {
   }
   for (const auto& [table, effect] : shrinking) Write(plan_.tables[table], effect);
   return std::move(fold.outcome());
+}
+
+void Applier::ReplaceIfQuicker(const plan::TablePlan& table, apply::TableEffect& effect) {
+  const auto has = [](const ColumnList& columns, size_t column) {
+    return std::ranges::count(columns, column) > 0;
+  };
+  const auto is_known = [&](size_t column) {
+    return has(table.updated, column) ||
+           (has(table.table.primary_index, column) && has(table.fetched, column));
+  };
+  if (shares_tables_ || effect.updates.empty() || !std::ranges::all_of(table.stored, is_known) ||
+      !session_.rows().PrefersReplacing(table.table, effect.updates.size())) {
+    return;
+  }
+  std::vector<const Value*> rows;
+  for (const apply::TableEffect::Update& update : std::exchange(effect.updates, {})) {
+    effect.deletes.push_back(update.address);
+    rows.push_back(update.row);
+  }
+  effect.inserts.insert(effect.inserts.begin(), rows.begin(), rows.end());
 }
 
 void Applier::Write(const plan::TablePlan& table, const apply::TableEffect& effect) {

@@ -52,6 +52,7 @@ class Applier {
   apply::Outcome FoldAndWrite(std::span<const apply::Change* const> changes);
   apply::Outcome ApplyOne(const apply::Change* change);
   apply::Outcome WriteTables(apply::Fold& fold);
+  void ReplaceIfQuicker(const plan::TablePlan& table, apply::TableEffect& effect);
   void Write(const plan::TablePlan& table, const apply::TableEffect& effect);
 
   engine::Session& session_;

@@ -1,5 +1,6 @@
 """Large upserts that read nothing of the old row. Citus takes them by MERGE; every engine must agree."""
 
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -96,9 +97,7 @@ def test_row_that_only_the_engine_refuses(work):
 def test_session_that_waits_for_the_table_does_not_stall_the_load(work):
     """The load's second session would queue behind it, and it behind the load."""
     rows = make_table(work)
-    writing = (
-        "SELECT count(*) FROM pg_locks WHERE relation = 't'::regclass AND mode = 'ShareRowExclusiveLock'"
-    )
+    writing = "SELECT count(*) FROM pg_locks WHERE relation = 't'::regclass AND mode = 'ExclusiveLock'"
     finished = threading.Event()
 
     def queue_for_the_table():
@@ -117,3 +116,28 @@ def test_session_that_waits_for_the_table_does_not_stall_the_load(work):
         finally:
             finished.set()
     assert queued.result()
+
+
+@pytest.mark.engines("plain")
+def test_inherited_rows_stay_in_their_table(work):
+    """Elsewhere PostgreSQL's rows are deleted and inserted again."""
+    rows = make_table(work)
+    work.query("CREATE TABLE heir () INHERITS (t)")
+    work.query("WITH moved AS (DELETE FROM t RETURNING *) INSERT INTO heir SELECT * FROM moved")
+    upsert(work, rows, distinct_changes())
+    assert work.query("SELECT count(*) FROM heir") == [(str(KEYS // 2),)]
+
+
+@pytest.mark.engines("plain")
+def test_role_that_may_not_delete(work):
+    rows = make_table(work)
+    role = f"upserter_{os.getpid()}"
+    work.query(f"CREATE ROLE {role} LOGIN")
+    try:
+        work.query(f"GRANT USAGE, CREATE ON SCHEMA public TO {role}")
+        work.query(f"GRANT SELECT, INSERT, UPDATE ON t TO {role}")
+        work.env["LONGSHORE_TARGET"] = work.target.replace("//postgres@", f"//{role}@")
+        upsert(work, rows, distinct_changes())
+    finally:
+        work.query(f"DROP OWNED BY {role}")
+        work.query(f"DROP ROLE {role}")

@@ -242,6 +242,27 @@ bool PostgresRowStore::PrefersRewrite(const Table& table, const ColumnList& colu
   return std::ranges::count(columns, table.distribution_column) > 0;
 }
 
+// DELETE and COPY take half as long as an UPDATE that finds no room on its page.
+bool PostgresRowStore::PrefersReplacing(const Table& table, size_t rows) {
+  // Nothing may tell a new row from an updated one, and the table must not be set up for updates in place.
+  constexpr const char* kIndifferent = R"(
+SELECT relkind = 'r' AND NOT (relhassubclass OR relhastriggers OR relhasrules OR relrowsecurity OR relispartition)
+  AND current_setting('wal_level') <> 'logical'
+  AND has_table_privilege(oid, 'INSERT') AND has_table_privilege(oid, 'UPDATE') AND has_table_privilege(oid, 'DELETE')
+  AND NOT EXISTS (SELECT FROM unnest(reloptions) o WHERE starts_with(o, 'fillfactor'))
+  AND (SELECT count(*) <= 1 FROM pg_index WHERE indrelid = c.oid)
+FROM pg_class c WHERE oid = $1::regclass)";
+  constexpr size_t kRowsWorthAsking = 1000;
+  const auto travels_whole = [&](size_t index) {
+    const Type& type = table.columns[index].type;
+    return type.IsInteger() || type.IsCharacter() || type.kind == TypeKind::kDate ||
+           type.kind == TypeKind::kDecimal;
+  };
+  return rows >= kRowsWorthAsking && connection_.dialect().kind == EngineKind::kPostgres &&
+         std::ranges::all_of(table.primary_index, travels_whole) &&
+         connection_.Execute(kIndifferent, {Name(table)}).Boolean(0, 0);
+}
+
 void PostgresRowStore::Delete(const Table& table, BatchSource& addresses) { Change(table, {}, addresses); }
 
 void PostgresRowStore::Change(const Table& table, const ColumnList& columns, BatchSource& rows) {

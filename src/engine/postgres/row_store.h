@@ -26,6 +26,7 @@ class PostgresRowStore final : public RowStore {
              const BatchSink& sink) override;
   void Update(const Table& table, const ColumnList& columns, BatchSource& rows) override;
   [[nodiscard]] bool PrefersRewrite(const Table& table, const ColumnList& columns) const override;
+  [[nodiscard]] bool PrefersReplacing(const Table& table, size_t rows) override;
   void Delete(const Table& table, BatchSource& addresses) override;
   [[nodiscard]] bool PrefersMerge(const Table& table, const ColumnList& key) override;
   uint64_t Merge(const Table& table, const MergeRequest& request, BatchSource& rows) override;

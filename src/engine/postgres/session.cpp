@@ -80,13 +80,11 @@ class PostgresSession final : public Session {
   }
 
   void LockTables(std::span<const TableName> tables) override {
-    // One order for all, so that two jobs cannot deadlock. Citus has no snapshot across its workers, so
-    // readers there must wait too.
+    // One order for all, so that two jobs cannot deadlock.
     std::set<std::string> names;
     for (const TableName& table : tables) names.insert(parts_.catalog.Quote(parts_.catalog.Resolve(table)));
-    const char* mode = kind() == EngineKind::kCitus ? "ACCESS EXCLUSIVE" : "SHARE ROW EXCLUSIVE";
     for (const std::string& name : names)
-      connection_.Query(fmt::format("LOCK TABLE {} IN {} MODE", name, mode));
+      connection_.Query(fmt::format("LOCK TABLE {} IN {} MODE", name, LockMode(name)));
   }
 
   bool TryLock(const std::string& name, bool shared) override {
@@ -105,6 +103,15 @@ class PostgresSession final : public Session {
     ConnectOptions options = connection_.options();
     options.database = parts_.catalog.stated_database();
     return options;
+  }
+
+  // Citus has no snapshot across its workers, so readers there must wait too. SELECT FOR UPDATE would miss a
+  // row that is replaced, so it waits, unless the table may have foreign keys, whose checks lock rows too.
+  const char* LockMode(const std::string& table) {
+    if (kind() == EngineKind::kCitus) return "ACCESS EXCLUSIVE";
+    const TextResult found =
+        connection_.Execute("SELECT relhastriggers FROM pg_class WHERE oid = $1::regclass", {table});
+    return found.Boolean(0, 0) ? "SHARE ROW EXCLUSIVE" : "EXCLUSIVE";
   }
 
   bool CallAdvisory(const char* function, const std::string& name, bool shared) {
