@@ -40,7 +40,7 @@ def measure(name: str, case: Case, bench: Bench, with_growth: bool) -> None:
         finding = Finding(f"skipped: {reason}")
     show(name, finding)
     if with_growth and finding.peer:
-        if grown := growth(finding, case(replace(bench, scale=bench.scale * 10))):
+        if grown := growth(finding, case(replace(bench, scale=bench.scale * 10, runs=1))):
             show("  at ten times the size", grown)
     for file in Path().glob("*.dat"):
         file.unlink()
@@ -52,7 +52,7 @@ def main() -> None:
     parser.add_argument("--list", action="store_true", help="name the cases and stop")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the numbers of rows")
     parser.add_argument("--runs", type=int, default=5, help="of each side; the median counts")
-    parser.add_argument("--growth", action="store_true", help="repeat each race at ten times the scale")
+    parser.add_argument("--growth", action="store_true", help="repeat each race once at ten times the scale")
     parser.add_argument("--build", type=Path, default=Path("build/release"))
     options = parser.parse_args()
     for pattern in options.cases:

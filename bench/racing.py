@@ -61,11 +61,11 @@ class Bench:
         outcome: Callable[[], str],
     ) -> Finding:
         """Longshore against whichever of `peers` wins a first heat."""
-        quickest = peers[0]
-        if len(peers) > 1:
+        if len(peers) > 1 and self.runs > 1:
             heat = [run.seconds for run in alternate(peers, 1, prepare, outcome)]
-            quickest = peers[heat.index(min(heat))]
-        mine, peer = alternate([ours, quickest], self.runs, prepare, outcome)
+            peers = [peers[heat.index(min(heat))]]
+        mine, *others = alternate([ours, *peers], self.runs, prepare, outcome)
+        peer = min(others, key=lambda run: run.seconds)
         ratio = peer.seconds / mine.seconds
         text = f"{ratio:.2f}x" + (f" (goal {goal:.2f}x)" if goal else "")
         return Finding(text, ratio >= goal if goal else None, mine, peer)
