@@ -35,6 +35,7 @@ class PostgresRowStore final : public RowStore {
   void BeforeCommit() override;
 
  private:
+  static void AddToList(std::string& list, const std::string& item, const char* separator = ", ");
   [[nodiscard]] std::string Name(const Table& table) const;
 
   // Column `position` of `w`, in a type that can be stored in `column` or compared with it.
