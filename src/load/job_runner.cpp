@@ -61,7 +61,6 @@ void JobRunner::LogOn(const Credentials& credentials, bool require_tls, const st
 }
 
 void JobRunner::Connect(int tries) {
-  std::chrono::milliseconds gap{250};
   for (int attempt = 1;; ++attempt) {
     try {
       session_ = engine::Connect(connect_);
@@ -71,9 +70,15 @@ void JobRunner::Connect(int tries) {
       if (attempt >= tries) throw;
       site_.events.Say(fmt::format("Try {} of {} failed: {}", attempt, tries, error.what()));
     }
-    site_.control.Sleep(gap);
-    gap = std::min<std::chrono::milliseconds>(gap * 2, options_.longest_retry_gap);
+    PauseAfter(attempt);
   }
+}
+
+void JobRunner::PauseAfter(int failures) {
+  constexpr std::chrono::milliseconds kFirstGap{250};
+  constexpr int kMostDoublings = 20;
+  const auto gap = kFirstGap * (1 << std::min(failures - 1, kMostDoublings));
+  site_.control.Sleep(std::min<std::chrono::milliseconds>(gap, options_.longest_retry_gap));
 }
 
 void JobRunner::Reconnect(const Error& cause) {

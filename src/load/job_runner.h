@@ -57,6 +57,7 @@ class JobRunner {
  private:
   JobOutcome RunPasses(const std::function<JobOutcome()>& pass, const std::function<void()>& on_start_over);
   void Connect(int tries);
+  void PauseAfter(int failures);
   void Reconnect(const Error& cause);
   void LockFiles(const TableName& job);
   void Watch(const std::string& name);

@@ -128,6 +128,8 @@ def test_server_killed_needs_no_rerun(request, work, utility):
                 break
             victim.kill()
             proxy.release.set()
+            if work.engine == "citus" and victim is not cluster.coordinator:
+                time.sleep(2)  # longer than sixteen tries with no pause between them
             victim.start()
             assert job.outcome(process.wait().expect(0)) == expected, f"COMMIT {nth}"
         job.reset()

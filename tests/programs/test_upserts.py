@@ -122,7 +122,7 @@ def test_session_that_waits_for_the_table_does_not_stall_the_load(work):
 def test_inherited_rows_stay_in_their_table(work):
     """Elsewhere PostgreSQL's rows are deleted and inserted again."""
     rows = make_table(work)
-    work.query("CREATE TABLE heir () INHERITS (t)")
+    work.query("CREATE TABLE heir (UNIQUE (k, part)) INHERITS (t)")
     work.query("WITH moved AS (DELETE FROM t RETURNING *) INSERT INTO heir SELECT * FROM moved")
     upsert(work, rows, distinct_changes())
     assert work.query("SELECT count(*) FROM heir") == [(str(KEYS // 2),)]
