@@ -94,6 +94,8 @@ void JobRunner::Reconnect(const Error& cause) {
   job_.reset();
   session_.reset();
   ++site_.reconnections;
+  // A coordinator takes the logon even while its worker is down.
+  if (losses_ > 1) PauseAfter(losses_ - 1);
   Connect(options_.reconnect_tries);
   site_.events.Emit(event::ConnectionRetried{});
 }
