@@ -35,9 +35,19 @@ uint64_t WithBytes(uint64_t hash, std::string_view text, uint64_t ignored, uint6
 }  // namespace
 
 ColumnHasher::ColumnHasher(const Type& type)
-    : comparer_(type), holds_text_(type.IsCharacter()), ignores_case_(!type.case_specific) {}
+    : comparer_(type),
+      is_exact_(type.IsInteger() || type.kind == TypeKind::kDecimal || type.kind == TypeKind::kDate),
+      holds_text_(type.IsCharacter()),
+      ignores_case_(!type.case_specific) {}
 
 void ColumnHasher::AddTo(std::span<uint64_t> hashes, std::span<const Value> values) const {
+  if (is_exact_) {
+    for (size_t row = 0; row < values.size(); ++row) {
+      const uint64_t upper = static_cast<uint64_t>(values[row].second()) * 0x9E3779B97F4A7C15;
+      hashes[row] = WithWord(hashes[row] + upper, values[row].first());
+    }
+    return;
+  }
   const Comparer comparer = comparer_;
   for (size_t row = 0; row < values.size(); ++row) {
     const Value value = values[row];

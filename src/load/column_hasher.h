@@ -23,6 +23,7 @@ class ColumnHasher {
   [[nodiscard]] uint64_t WithText(uint64_t hash, std::string_view text) const;
 
   Comparer comparer_;
+  bool is_exact_;  // equal values have the same bits
   bool holds_text_;
   bool ignores_case_;
 };

@@ -1,8 +1,6 @@
 #include "engine/duckdb/file.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <chrono>
 #include <filesystem>
@@ -21,7 +19,6 @@ namespace {
 constexpr std::chrono::milliseconds kAttachPause{20};
 constexpr int kPausesForWaiters = 10;
 constexpr std::chrono::milliseconds kSilentWait{500};
-constexpr std::chrono::milliseconds kWritebackPause{100};
 constexpr std::string_view kWaitingLock = "waiting for the file";
 
 // DuckDB's message, or nothing for success.
@@ -83,7 +80,6 @@ DuckDbFile::DuckDbFile(ConnectOptions options, std::string path)
 DuckDbFile::~DuckDbFile() {
   duckdb_disconnect(&control_);
   duckdb_close(&database_);
-  if (writeback_descriptor_ >= 0) close(writeback_descriptor_);
 }
 
 void DuckDbFile::Hold(const std::function<bool()>& interrupted) {
@@ -96,17 +92,14 @@ void DuckDbFile::LetGo() {
   const std::scoped_lock lock(mutex_);
   if (--holders_ > 0) return;
   RunControl(control_, fmt::format("DETACH {}", kDuckDbAlias));
-  if (writeback_descriptor_ >= 0) close(std::exchange(writeback_descriptor_, -1));
+  writeback_.reset();
 }
 
 void DuckDbFile::StartWriteback() {
   const std::unique_lock lock(mutex_, std::try_to_lock);
-  const auto now = std::chrono::steady_clock::now();
-  if (!lock || now < next_writeback_) return;
-  next_writeback_ = now + kWritebackPause;
-  if (writeback_descriptor_ < 0) writeback_descriptor_ = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
-  // Only a hint: the commit's own sync reports any failure.
-  sync_file_range(writeback_descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+  if (!lock) return;
+  if (!writeback_) writeback_.emplace(path_);
+  writeback_->Start();
 }
 
 bool DuckDbFile::OthersWaiting() {

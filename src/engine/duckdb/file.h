@@ -3,15 +3,16 @@
 #include <duckdb.h>
 
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 
 #include "engine/duckdb/lock_file.h"
+#include "engine/duckdb/writeback.h"
 #include "engine/session.h"
 
 namespace longshore::engine {
@@ -58,9 +59,7 @@ class DuckDbFile {
   duckdb_connection control_ = nullptr;
   std::atomic<uint64_t> catalog_version_ = 0;
   int holders_ = 0;
-  int writeback_descriptor_ =
-      -1;  // closing it would drop DuckDB's lock, so it lasts until the file is detached
-  std::chrono::steady_clock::time_point next_writeback_;
+  std::optional<Writeback> writeback_;  // until the file is detached
   std::set<std::string> done_;
 };
 
