@@ -49,6 +49,14 @@ FoldAhead::FoldAhead(std::unique_ptr<engine::Session> reader, const plan::TaskPl
       keys_(plan),
       seen_(std::min(std::bit_ceil(changes + 1), kMostFilterWords)) {}
 
+size_t FoldAhead::ChangesMax(const plan::TaskPlan& plan) {
+  constexpr size_t kFoldBytes = size_t{24} << 20;
+  constexpr size_t kBytesBesideRow = 160;
+  size_t columns = 0;
+  for (const plan::TablePlan& table : plan.tables) columns = std::max(columns, table.table.columns.size());
+  return kFoldBytes / ((columns * sizeof(Value)) + kBytesBesideRow);
+}
+
 FoldAhead::Window FoldAhead::Prepare(Changes changes) {
   Window window{.all = std::move(changes)};
   if (failed_) return window;

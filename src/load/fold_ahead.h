@@ -32,6 +32,9 @@ class FoldAhead {
   FoldAhead(std::unique_ptr<engine::Session> reader, const plan::TaskPlan& plan, size_t fold_bytes,
             uint64_t changes);
 
+  // Two folds are alive at once, and each may hold a whole row for every change, however short its record.
+  static size_t ChangesMax(const plan::TaskPlan& plan);
+
   // For each window in order, on any one thread.
   Window Prepare(Changes changes);
 

@@ -92,6 +92,7 @@ class SpoolApplication {
     const auto ahead = FoldAhead::For(session_, load_.plan, load_.window.bytes, load_.spool.changes());
     if (!ahead) return false;
 
+    const size_t changes_max = std::min(load_.window.changes, FoldAhead::ChangesMax(load_.plan));
     std::shared_ptr<const ChangeBlocks> blocks;
     FoldAhead::Changes changes;
     std::span<const apply::Change* const> waiting;
@@ -100,7 +101,7 @@ class SpoolApplication {
         blocks = std::make_shared<ChangeBlocks>(load_.spool.TakeWindow());
         waiting = changes = ChangesOf(*blocks);
       }
-      const auto taken = waiting.first(std::min(waiting.size(), load_.window.changes));
+      const auto taken = waiting.first(std::min(waiting.size(), changes_max));
       waiting = waiting.subspan(taken.size());
       return std::pair(blocks, ahead->Prepare({taken.begin(), taken.end()}));
     };
