@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "load/hash_tally.h"
-#include "value/compare.h"
 
 namespace longshore::load {
 namespace {
@@ -34,8 +33,6 @@ class DirectUpsert::Rows final : public BatchSource {
  public:
   Rows(const DirectUpsert& route, const std::function<ChangeBlocks()>& next_window, Run& run)
       : route_(route), next_window_(next_window), run_(run), batch_(route.operands_.size()) {
-    for (const size_t column : route.request_.key)
-      comparers_.emplace_back(route.table_.table.columns[column].type);
     keys_.Reset(kMostKeysInRun);
   }
 
@@ -72,7 +69,7 @@ class DirectUpsert::Rows final : public BatchSource {
   }
 
   void Sort(const apply::Change& change) {
-    if (!IsFirstOfItsKey(change.operands) || !PassesChecks(change.operands)) {
+    if (!IsFirstOfItsKey(change) || !PassesChecks(change.operands)) {
       run_.left.push_back(&change);
       return;
     }
@@ -82,14 +79,11 @@ class DirectUpsert::Rows final : public BatchSource {
   }
 
   // Two keys with one hash only cost the second a fold.
-  bool IsFirstOfItsKey(const Value* row) {
-    uint64_t hash = 0;
-    for (size_t part = 0; part < comparers_.size(); ++part) {
-      const Value value = row[route_.request_.key[part]];
-      if (value.is_null()) return false;
-      hash = comparers_[part].Hash(value, hash);
-    }
-    return keys_.Add(hash);
+  bool IsFirstOfItsKey(const apply::Change& change) {
+    const auto is_null = [&](size_t column) { return change.operands[column].is_null(); };
+    if (std::ranges::any_of(route_.request_.key, is_null)) return false;
+    const std::optional<uint64_t> hash = route_.change_keys_.Hash(change);
+    return hash && keys_.Add(*hash);
   }
 
   bool PassesChecks(const Value* row) {
@@ -103,7 +97,6 @@ class DirectUpsert::Rows final : public BatchSource {
   const DirectUpsert& route_;
   const std::function<ChangeBlocks()>& next_window_;
   Run& run_;
-  std::vector<Comparer> comparers_;
   HashTally keys_;
   std::vector<const apply::Change*> changes_;
   size_t next_ = 0;
@@ -128,7 +121,8 @@ DirectUpsert::DirectUpsert(engine::Session& session, const plan::TaskPlan& plan)
       table_(plan.tables[plan.actions.front().table]),
       action_(plan.actions.front()),
       request_{.key = table_.indexes.front().columns, .columns = table_.stored},
-      operands_(table_.stored) {
+      operands_(table_.stored),
+      change_keys_(plan) {
   for (const plan::Assignment& assignment : action_.match.value().assignments) {
     if (assignment.operand == assignment.column) {
       request_.assigned.push_back(std::ranges::find(table_.stored, assignment.column) -

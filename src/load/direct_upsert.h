@@ -9,6 +9,7 @@
 #include "engine/row_store.h"
 #include "engine/session.h"
 #include "load/change_block.h"
+#include "load/change_keys.h"
 #include "plan/task_plan.h"
 
 namespace longshore::load {
@@ -41,6 +42,7 @@ class DirectUpsert {
   const plan::Action& action_;
   engine::MergeRequest request_;
   std::vector<size_t> operands_;  // for each of the request's columns
+  ChangeKeys change_keys_;
 };
 
 }  // namespace longshore::load
