@@ -1,8 +1,8 @@
 """Loads that are large enough to use several sessions, spill files, and Citus's co-located tables."""
 
-import os
-
 import pytest
+
+from harness.roles import logged_on_with
 
 FASTLOAD = """
 LOGON host/user,secret;
@@ -93,17 +93,13 @@ def test_reference_table(work):
 @pytest.mark.parametrize("open_schemas", ["own", "own, public"])
 def test_role_that_owns_no_target(work, open_schemas):
     make_table(work)
-    role = f"bulk_loader_{os.getpid()}"
-    work.query(f"CREATE ROLE {role} LOGIN")
-    try:
-        work.query(f"GRANT USAGE ON SCHEMA own, public TO {role}")
-        work.query(f"GRANT CREATE ON SCHEMA {open_schemas} TO {role}")
-        work.query(f"GRANT SELECT, INSERT, UPDATE, DELETE ON t TO {role}")
-        work.env["LONGSHORE_TARGET"] = work.target.replace("//postgres@", f"//{role}@")
+    with logged_on_with(
+        work,
+        "USAGE ON SCHEMA own, public",
+        f"CREATE ON SCHEMA {open_schemas}",
+        "SELECT, INSERT, UPDATE, DELETE ON t",
+    ):
         upsert_and_delete(work)
-    finally:
-        work.query(f"DROP OWNED BY {role}")
-        work.query(f"DROP ROLE {role}")
 
 
 @pytest.mark.engines("plain")

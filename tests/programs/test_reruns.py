@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 import pytest
 
 from crash.jobs import BALANCE, CrashJob, glance
+from harness.roles import logged_on_with
 from harness.workspace import wait_until
 
 
@@ -138,16 +139,10 @@ def test_reader_never_sees_half_a_load(work, job):
 def test_role_that_owns_no_target_needs_only_the_documented_grants(work, job):
     job.script = job.script.replace(f"DROP TABLE balance; {BALANCE}", "DELETE FROM balance;")
     expected = job.undisturbed()
-    role = f"loader_{os.getpid()}_{job.utility}"
-    work.query(f"CREATE ROLE {role} LOGIN")
-    try:
-        work.query(f"GRANT USAGE, CREATE ON SCHEMA public TO {role}")
-        work.query(f"GRANT SELECT, INSERT, UPDATE, DELETE ON balance, journal, steps TO {role}")
-        work.env["LONGSHORE_TARGET"] = work.target.replace("//postgres@", f"//{role}@")
+    with logged_on_with(
+        work, "USAGE, CREATE ON SCHEMA public", "SELECT, INSERT, UPDATE, DELETE ON balance, journal, steps"
+    ):
         crashed = work.crash(job.command, at=9)
         assert crashed.killed, crashed
         assert job.finish([crashed]) == expected
         assert work.query("SELECT tableowner FROM pg_tables WHERE tablename = 'balance'") == [("postgres",)]
-    finally:
-        work.query(f"DROP OWNED BY {role}")
-        work.query(f"DROP ROLE {role}")

@@ -1,12 +1,13 @@
 """Large upserts that read nothing of the old row. Citus takes them by MERGE; every engine must agree."""
 
-import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import psycopg2
 import pytest
+
+from harness.roles import logged_on_with
 
 MLOAD = """
 .LOGTABLE log;
@@ -131,13 +132,5 @@ def test_inherited_rows_stay_in_their_table(work):
 @pytest.mark.engines("plain")
 def test_role_that_may_not_delete(work):
     rows = make_table(work)
-    role = f"upserter_{os.getpid()}"
-    work.query(f"CREATE ROLE {role} LOGIN")
-    try:
-        work.query(f"GRANT USAGE, CREATE ON SCHEMA public TO {role}")
-        work.query(f"GRANT SELECT, INSERT, UPDATE ON t TO {role}")
-        work.env["LONGSHORE_TARGET"] = work.target.replace("//postgres@", f"//{role}@")
+    with logged_on_with(work, "USAGE, CREATE ON SCHEMA public", "SELECT, INSERT, UPDATE ON t"):
         upsert(work, rows, distinct_changes())
-    finally:
-        work.query(f"DROP OWNED BY {role}")
-        work.query(f"DROP ROLE {role}")
