@@ -66,7 +66,7 @@ bool BulkLoad::InsertsInOrder() const {
 void RemoveBulkRepeats(BulkLoad& load) {
   engine::Session& session = load.context.session();
   engine::Transaction transaction(session);
-  if (!load.repeats) load.repeats.emplace(load.target).AddStored(session, load.shadow);
+  if (!load.repeats) load.repeats.emplace(load.target, load.state.ShadowRows());
   LS_CHECK(load.repeats->rows() == load.state.ShadowRows());
 
   std::vector<Type> address = {{TypeKind::kBigInt}};

@@ -44,65 +44,63 @@ void ListSuspects(const PairPartitions& hashes, size_t threads, RowSpool& suspec
 
 }  // namespace
 
-void RepeatFinder::Recorder::Add(const Batch& rows) { Add(rows, finder_.compared_); }
+void RepeatFinder::Recorder::Add(const Batch& rows) {
+  finder_.rows_ += rows.rows();
+  if (rows.rows() > 0 && finder_.NeedsHashes(rows)) Hash(rows, finder_.compared_);
+}
 
 // The compared columns are at `compared`, and the ordinal comes last.
-void RepeatFinder::Recorder::Add(const Batch& rows, const ColumnList& compared) {
+void RepeatFinder::Recorder::Hash(const Batch& rows, const ColumnList& compared) {
   std::array<uint64_t, Batch::kMaxRows> hashes{};
   for (size_t part = 0; part < compared.size(); ++part)
     finder_.hashers_[part].AddTo(hashes, rows.column(compared[part]));
-  if (finder_.may_ascend_) finder_.NoteOrder(rows.column(compared[finder_.leading_part_]));
   const std::span<const Value> ordinals = rows.column(rows.columns() - 1);
   for (size_t row = 0; row < ordinals.size(); ++row) {
     writer_.Add({hashes[row], static_cast<uint64_t>(ordinals[row].int64())});
   }
 }
 
-RepeatFinder::RepeatFinder(const Table& target)
-    : compared_(target.unique_primary_index ? target.primary_index : target.StoredColumns()) {
+RepeatFinder::RepeatFinder(const Table& target, uint64_t stored)
+    : compared_(target.unique_primary_index ? target.primary_index : target.StoredColumns()),
+      leading_column_(target.primary_index.front()),
+      rows_(stored),
+      last_unhashed_(stored > 0 ? INT64_MAX : 0) {
   for (const Column& column : target.columns) comparers_.emplace_back(column.type);
   for (const size_t column : compared_) hashers_.emplace_back(target.columns[column].type);
-  leading_part_ = std::ranges::find(compared_, target.primary_index.front()) - compared_.begin();
-  may_ascend_ =
-      leading_part_ < compared_.size() && target.columns[target.primary_index.front()].type.IsInteger();
+  const Type& leading = target.columns[leading_column_].type;
+  in_order_ = stored == 0 && (leading.IsInteger() || leading.kind == TypeKind::kDecimal);
 }
 
-void RepeatFinder::NoteOrder(std::span<const Value> keys) {
-  if (keys.empty()) return;
-  const auto falls = [](Value a, Value b) { return a.integer() >= b.integer(); };
-  if (std::ranges::adjacent_find(keys, falls) != keys.end()) {
-    may_ascend_ = false;
-    return;
-  }
+// The ordinals of two batches never interleave, so each lies on one side of `last_unhashed_`.
+bool RepeatFinder::NeedsHashes(const Batch& rows) {
+  const std::span<const Value> keys = rows.column(leading_column_);
+  const int64_t last_ordinal = rows.column(rows.columns() - 1).back().int64();
+  const bool ascends = in_order_ && KeyOrder::Ascends(keys);
   const std::scoped_lock lock(mutex_);
-  key_ranges_.emplace_back(keys.front().integer(), keys.back().integer());
+  in_order_ = in_order_ && ascends && order_.AddRun(keys.front().integer(), keys.back().integer());
+  if (in_order_) last_unhashed_ = std::max(last_unhashed_, last_ordinal);
+  return last_ordinal > last_unhashed_;
 }
 
-bool RepeatFinder::KeysAscend() {
-  std::ranges::sort(key_ranges_);
-  const auto overlap = [](const auto& a, const auto& b) { return a.second >= b.first; };
-  return may_ascend_ && std::ranges::adjacent_find(key_ranges_, overlap) == key_ranges_.end();
-}
-
-void RepeatFinder::AddStored(engine::Session& session, const Table& shadow) {
+void RepeatFinder::HashStored(engine::Session& session, const Table& shadow) {
   ColumnList columns = compared_;
   columns.push_back(shadow.columns.size() - 1);
   ColumnList positions(compared_.size());
   std::iota(positions.begin(), positions.end(), 0);
   Recorder recorder(*this);
-  session.rows().Scan(shadow, columns, {}, [&](const Batch& rows) { recorder.Add(rows, positions); });
-}
-
-uint64_t RepeatFinder::rows() const {
-  uint64_t total = 0;
-  for (size_t partition = 0; partition < PairPartitions::kPartitions; ++partition)
-    total += hashes_.Count(partition);
-  return total;
+  session.shadows().ScanUpTo(shadow, columns, std::exchange(last_unhashed_, 0),
+                             [&](const Batch& rows) { recorder.Hash(rows, positions); });
 }
 
 void RepeatFinder::Find(engine::Session& session, const Table& shadow,
                         const std::function<void(const Repeat&)>& visit) {
-  if (KeysAscend()) return;
+  if (in_order_) return;
+  if (last_unhashed_ > 0) HashStored(session, shadow);
+  uint64_t hashed = 0;
+  for (size_t partition = 0; partition < PairPartitions::kPartitions; ++partition)
+    hashed += hashes_.Count(partition);
+  LS_CHECK(hashed == rows_);
+
   const Type bigint{TypeKind::kBigInt};
   RowSpool suspects({bigint, bigint});
   ListSuspects(hashes_, ThreadCount(), suspects);

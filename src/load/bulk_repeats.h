@@ -5,11 +5,11 @@
 #include <functional>
 #include <mutex>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "engine/session.h"
 #include "load/column_hasher.h"
+#include "load/key_order.h"
 #include "load/pair_partitions.h"
 #include "value/batch.h"
 #include "value/compare.h"
@@ -19,6 +19,8 @@ namespace longshore::load {
 
 // Finds the staged rows that repeat an earlier one: in their key if the primary index is unique, else in
 // every column. It keeps a hash and an ordinal for each row, and compares only the rows that share a hash.
+// A file in the order of a numeric key has no repeats, so hashing starts only once that order breaks; the
+// rows before that point are then read back from the shadow.
 class RepeatFinder {
  public:
   // Hashes rows on one thread.
@@ -32,7 +34,7 @@ class RepeatFinder {
    private:
     friend RepeatFinder;
 
-    void Add(const Batch& rows, const ColumnList& compared);
+    void Hash(const Batch& rows, const ColumnList& compared);
 
     RepeatFinder& finder_;
     PairPartitions::Writer& writer_;
@@ -47,29 +49,27 @@ class RepeatFinder {
     bool identical;  // in every column
   };
 
-  // The target has a primary index.
-  explicit RepeatFinder(const Table& target);
+  // The target has a primary index. `stored` rows are in the shadow already, and come to no Recorder.
+  explicit RepeatFinder(const Table& target, uint64_t stored = 0);
 
-  // For a shadow whose rows no Recorder has seen.
-  void AddStored(engine::Session& session, const Table& shadow);
-
-  [[nodiscard]] uint64_t rows() const;
+  [[nodiscard]] uint64_t rows() const { return rows_; }
 
   // `visit` must not use the session.
   void Find(engine::Session& session, const Table& shadow, const std::function<void(const Repeat&)>& visit);
 
  private:
-  // A file in the order of an integer key has no repeats, and its hashes need not be read back.
-  void NoteOrder(std::span<const Value> keys);
-  bool KeysAscend();
+  bool NeedsHashes(const Batch& rows);
+  void HashStored(engine::Session& session, const Table& shadow);
 
   std::vector<Comparer> comparers_;  // for each column of the target
   ColumnList compared_;
   std::vector<ColumnHasher> hashers_;  // for each of those
-  size_t leading_part_;                // of those, the primary index's first
-  std::atomic<bool> may_ascend_;
+  size_t leading_column_;              // of the primary index
+  std::atomic<uint64_t> rows_;
+  std::atomic<bool> in_order_;
   std::mutex mutex_;
-  std::vector<std::pair<Int128, Int128>> key_ranges_;  // of the batches
+  KeyOrder order_;
+  int64_t last_unhashed_;  // exactly the rows above this ordinal are hashed
   PairPartitions hashes_;
 };
 

@@ -5,6 +5,7 @@
 #include "engine/duckdb/bulk.h"
 #include "engine/duckdb/feed.h"
 #include "engine/duckdb/selection.h"
+#include "engine/duckdb/vectors.h"
 #include "engine/quote.h"
 
 namespace longshore::engine {
@@ -21,6 +22,14 @@ class DuckDbShadowLoad final : public ShadowLoad {
  public:
   DuckDbShadowLoad(DuckDbConnection& connection, Session& session)
       : ShadowLoad(connection, session), duckdb_(connection) {}
+
+  void ScanUpTo(const Table& shadow, const ColumnList& columns, int64_t ordinal,
+                const BatchSink& sink) override {
+    DuckDbSelection selection;
+    selection.AddColumns(shadow, columns);
+    DuckDbResult result = duckdb_.Stream(SelectUpTo(selection.sql, shadow, ordinal));
+    ReadBatches(result, selection.types, sink);
+  }
 
   void FetchSuspects(const Table& shadow, BatchSource& suspects, const BatchSink& sink) override {
     const Type bigint{TypeKind::kBigInt};

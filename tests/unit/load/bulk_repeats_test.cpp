@@ -35,22 +35,39 @@ class RepeatFinderTest : public testing::Test {
     std::remove(file_.c_str());
   }
 
-  // By ordinal, whether each repeat is identical to the row that stands.
-  std::map<uint64_t, bool> Repeats(const std::vector<Row>& rows) {
-    RowSource source(rows.size(), 4, [&](size_t first, Batch& batch) {
-      for (size_t row = 0; row < batch.rows(); ++row) {
-        for (size_t column = 0; column < 3; ++column)
-          batch.at(row, column) = Value::Integer(rows[first + row][column]);
-        batch.at(row, 3) = Value::Integer(first + row + 1);
-      }
-    });
+  static RowSource SourceOf(const std::vector<Row>& rows) {
+    return {rows.size(), 4, [&rows](size_t first, Batch& batch) {
+              for (size_t row = 0; row < batch.rows(); ++row) {
+                for (size_t column = 0; column < 3; ++column)
+                  batch.at(row, column) = Value::Integer(rows[first + row][column]);
+                batch.at(row, 3) = Value::Integer(first + row + 1);
+              }
+            }};
+  }
+
+  // By ordinal, whether each repeat is identical to the row that stands. The finder is shown the batches
+  // whose numbers are in `order`, or with no order finds them stored.
+  std::map<uint64_t, bool> Repeats(const std::vector<Row>& rows, const std::vector<size_t>& order = {}) {
+    RowSource source = SourceOf(rows);
     session_->rows().Append(shadow_, shadow_.StoredColumns(), source);
-    RepeatFinder finder(target_);
-    finder.AddStored(*session_, shadow_);
+    RepeatFinder finder(target_, order.empty() ? rows.size() : 0);
+    RepeatFinder::Recorder recorder(finder);
+    for (const size_t number : order) {
+      RowSource again = SourceOf(rows);
+      const auto stream = again.OpenStream();
+      for (size_t skipped = 0; skipped < number; ++skipped) stream->Next();
+      recorder.Add(*stream->Next());
+    }
     std::map<uint64_t, bool> repeats;
     finder.Find(*session_, shadow_,
                 [&](const RepeatFinder::Repeat& repeat) { repeats[repeat.ordinal] = repeat.identical; });
     return repeats;
+  }
+
+  static std::vector<Row> AscendingBatches(size_t batches) {
+    std::vector<Row> rows(batches * Batch::kMaxRows);
+    for (int64_t key = 0; Row & row : rows) row = {key++, 0, 0};
+    return rows;
   }
 
   std::string file_ = testing::TempDir() + "repeats" + std::to_string(getpid()) + ".duckdb";
@@ -60,21 +77,46 @@ class RepeatFinderTest : public testing::Test {
 };
 
 TEST_F(RepeatFinderTest, KeysThatShareAHashBothStand) {
-  const Comparer comparer({TypeKind::kBigInt});
-  const auto hash = [&](int64_t a, int64_t b) {
-    return comparer.Hash(Value::Integer(b), comparer.Hash(Value::Integer(a)));
+  const auto hash = [](auto... parts) {
+    std::array<uint64_t, 1> hashes{};
+    (ColumnHasher({TypeKind::kBigInt}).AddTo(hashes, std::array{Value::Integer(parts)}), ...);
+    return hashes[0];
   };
   // The second part makes up for the difference in the first.
   int64_t a = 1;
   int64_t b = -1;
-  while (b < 0) {
-    const uint64_t difference = comparer.Hash(Value::Integer(1)) - comparer.Hash(Value::Integer(++a));
-    b = static_cast<int64_t>(difference * 0x9E3779B97F4A7C15);
-  }
+  while (b < 0) b = static_cast<int64_t>(hash(1) ^ hash(++a));
   ASSERT_EQ(hash(1, 0), hash(a, b));
 
   const std::map<uint64_t, bool> expected = {{3, true}, {4, false}, {5, true}};
   EXPECT_EQ(Repeats({{1, 0, 7}, {a, b, 7}, {a, b, 7}, {a, b, 8}, {1, 0, 7}}), expected);
+}
+
+TEST_F(RepeatFinderTest, ALateRepeatOfARowInOrderIsFound) {
+  std::vector<Row> rows = AscendingBatches(3);
+  rows.back() = rows[5];
+  EXPECT_EQ(Repeats(rows, {0, 1, 2}), (std::map<uint64_t, bool>{{rows.size(), true}}));
+}
+
+TEST_F(RepeatFinderTest, BatchesThatEachAscendMayShareTheirEdge) {
+  std::vector<Row> rows = AscendingBatches(2);
+  rows[Batch::kMaxRows] = {Batch::kMaxRows - 1, 0, 1};
+  EXPECT_EQ(Repeats(rows, {1, 0}), (std::map<uint64_t, bool>{{Batch::kMaxRows + 1, false}}));
+}
+
+TEST_F(RepeatFinderTest, ASlowThreadMayBreakTheOrderBehindAQuickOne) {
+  std::vector<Row> rows = AscendingBatches(4);
+  rows[9] = rows[8];
+  rows.back() = rows[Batch::kMaxRows];
+  EXPECT_EQ(Repeats(rows, {2, 0, 3, 1}), (std::map<uint64_t, bool>{{10, true}, {rows.size(), true}}));
+}
+
+TEST(KeyOrder, RemembersRunsBeyondItsRoom) {
+  KeyOrder order;
+  for (Int128 least = 0; least < 100'000; least += 10) ASSERT_TRUE(order.AddRun(least, least + 5));
+  EXPECT_FALSE(order.AddRun(15, 15));
+  EXPECT_FALSE(order.AddRun(-1, 0));
+  EXPECT_TRUE(order.AddRun(99'996, 99'999));
 }
 
 TEST_F(RepeatFinderTest, WhatASourceThrowsReachesTheCaller) {
