@@ -17,11 +17,11 @@ endfunction()
 
 longshore_layer(base fmt::fmt nlohmann_json::nlohmann_json PkgConfig::Icu PkgConfig::XxHash Threads::Threads
                 ${CMAKE_DL_LIBS})
-longshore_layer(value longshore_base)
+longshore_layer(value longshore_base PkgConfig::Highway)
 longshore_layer(sql longshore_value)
 longshore_layer(eval longshore_sql)
 longshore_layer(script longshore_eval)
-longshore_layer(input longshore_script PkgConfig::Archive PkgConfig::Highway PkgConfig::Kafka ZLIB::ZLIB)
+longshore_layer(input longshore_script PkgConfig::Archive PkgConfig::Kafka ZLIB::ZLIB)
 longshore_layer(plan longshore_input)
 longshore_layer(apply longshore_plan)
 longshore_layer(engine longshore_eval DuckDB::DuckDB PkgConfig::Pq)

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "value/format.h"
 #include "value/kernel.h"
@@ -85,12 +87,23 @@ Fault Converter::Convert(Value in, Value& out, Arena& arena) const {
 
 void Converter::ConvertColumn(std::span<const Value> in, std::span<Value> out, Arena& arena,
                               std::vector<RowFault>& faults) const {
-  for (size_t row = kernel_->TakeShortcut(in, out, 0); row < in.size();
-       row = kernel_->TakeShortcut(in, out, row + 1)) {
-    if (const Fault fault = kernel_->general(in[row], out[row], arena)) {
-      out[row] = Value::Null();
-      faults.push_back({static_cast<uint32_t>(row), fault});
+  const auto convert_singly = [&](size_t row, std::span<const Value> part) {
+    for (; (row = kernel_->TakeShortcut(part, out, row)) < part.size(); ++row) {
+      if (const Fault fault = kernel_->general(in[row], out[row], arena)) {
+        out[row] = Value::Null();
+        faults.push_back({static_cast<uint32_t>(row), fault});
+      }
     }
+  };
+  if (!kernel_->lanes) return convert_singly(0, in);
+  // The more often the lanes give up at once, the longer they rest.
+  constexpr size_t kShortestRest = 4;
+  size_t rest = kShortestRest;
+  for (size_t row = 0; row < in.size();) {
+    const size_t stop = kernel_->lanes(in, out, row);
+    rest = stop - row > 2 * kShortestRest ? kShortestRest : rest * 2;
+    row = std::min(stop + rest, in.size());
+    convert_singly(stop, in.first(row));
   }
 }
 

@@ -7,6 +7,7 @@
 #include "value/digits.h"
 #include "value/interval.h"
 #include "value/kernel.h"
+#include "value/lanes.h"
 #include "value/number.h"
 
 namespace longshore {
@@ -178,17 +179,20 @@ constexpr int64_t kProbeClock = (14 * kMicrosPerHour) + (5 * kMicrosPerMinute) +
 
 KernelPointer TextToDate(const Conversion& conversion) {
   const DateTimeTextStep step(conversion);
-  return MakeKernel(step, [reads_iso = step.Reads("2001-02-03", kProbeDays),
-                           fixed = FixedDateShape::Of(step.first_format())](Value in, Value& out) {
-    const std::string_view text = in.text();
-    int64_t days = 0;
-    if (!(reads_iso && text.size() == 10 && ReadIsoDate(text.data(), days)) &&
-        !(fixed && fixed->Read(text, days))) {
-      return false;
-    }
-    out = Value::Integer(days);
-    return true;
-  });
+  const bool reads_iso = step.Reads("2001-02-03", kProbeDays);
+  KernelPointer kernel =
+      MakeKernel(step, [reads_iso, fixed = FixedDateShape::Of(step.first_format())](Value in, Value& out) {
+        const std::string_view text = in.text();
+        int64_t days = 0;
+        if (!(reads_iso && text.size() == 10 && ReadIsoDate(text.data(), days)) &&
+            !(fixed && fixed->Read(text, days))) {
+          return false;
+        }
+        out = Value::Integer(days);
+        return true;
+      });
+  if (reads_iso) kernel->lanes = ConvertIsoDates;
+  return kernel;
 }
 
 KernelPointer TextToTime(const Conversion& conversion) {

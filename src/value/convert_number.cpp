@@ -12,6 +12,7 @@
 #include "value/digits.h"
 #include "value/interval.h"
 #include "value/kernel.h"
+#include "value/lanes.h"
 #include "value/number.h"
 #include "value/number_format.h"
 #include "value/number_text.h"
@@ -115,12 +116,19 @@ KernelPointer TextToExact(const Conversion& conversion) {
                                           give(number.digits, false, out);
                                  });
   }
+  const auto with_lanes = [&](KernelPointer kernel) {
+    const ShortNumberShape shape{static_cast<size_t>(target.scale), syntax.radix,
+                                 static_cast<int64_t>(greatest)};
+    if (syntax.implied_scale == 0 && !syntax.zoned && shape.scale <= ShortNumberShape::kMostScale)
+      kernel->lanes = std::bind_front(ConvertShortNumbers, shape);
+    return kernel;
+  };
   if (target.scale == 0) {
-    return FromNumberText<false>(syntax, store, [=](const CleanNumber& number, Value& out) {
+    return with_lanes(FromNumberText<false>(syntax, store, [=](const CleanNumber& number, Value& out) {
       return number.digits <= greatest && give(number.digits, number.negative, out);
-    });
+    }));
   }
-  return FromNumberText(
+  return with_lanes(FromNumberText(
       syntax, store, [=, scale = static_cast<size_t>(target.scale)](const CleanNumber& number, Value& out) {
         const size_t zeros = scale - number.scale;
         uint64_t digits = number.digits;
@@ -129,7 +137,7 @@ KernelPointer TextToExact(const Conversion& conversion) {
           return false;
         }
         return digits <= greatest && give(digits, number.negative, out);
-      });
+      }));
 }
 
 KernelPointer TextToNumber(const Conversion& conversion) {

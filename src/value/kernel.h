@@ -28,7 +28,7 @@ struct Conversion {
 };
 
 // A conversion has a general step, which is right for every value that is not NULL, and may have a shortcut
-// for the usual clean values.
+// for the usual clean values. A whole column first tries one of lanes.h, where there is one.
 class Converter::Kernel {
  public:
   using Step = std::function<Fault(Value in, Value& out, Arena& arena)>;
@@ -41,6 +41,7 @@ class Converter::Kernel {
                                             size_t row) const = 0;
 
   Step general;  // empty if nothing changes
+  std::function<size_t(std::span<const Value> in, std::span<Value> out, size_t row)> lanes;
 };
 
 using KernelPointer = std::shared_ptr<Converter::Kernel>;
