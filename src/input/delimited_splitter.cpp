@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "input/advice.h"
 #include "input/delimited_scanner.h"
@@ -68,9 +69,10 @@ class DelimitedSplitter : public Splitter {
     }
     index_.doubled_quotes.push_back(UINT32_MAX);
     if (index_.has_quotes || rules_.must_quote || rules_.trim_leading || rules_.trim_trailing) {
-      TakeIndexed<true>(text, lines, draft);
+      doubled_ = index_.doubled_quotes.data();
+      TakeLines<true>(text, 0, lines, draft);
     } else {
-      TakeIndexed<false>(text, lines, draft);
+      TakePlain(text, lines, draft);
     }
     // Lines that are indexed but do not fit the batch are wasted work.
     const size_t line_bytes = (static_cast<size_t>(draft.rest.data() - text.data()) / lines) + 1;
@@ -79,42 +81,97 @@ class DelimitedSplitter : public Splitter {
     return true;
   }
 
-  template <bool kDressed>
-  void TakeIndexed(std::string_view text, size_t lines, Draft& draft) {
-    const uint32_t* const separators = index_.separators.get();
-    doubled_ = index_.doubled_quotes.data();
-    size_t first = 0;
+  // Where an indexed line's separators and bytes are.
+  struct Line {
+    const uint32_t* separators = nullptr;
+    size_t count = 0;
     size_t start = 0;
-    for (size_t line = 0; line < lines; ++line) {
-      const size_t next = index_.line_ends[line];
-      const size_t newline = separators[next - 1];
-      const size_t end = newline - (newline > start && text[newline - 1] == '\r' ? 1 : 0);
-      const size_t count = next - first;
-      const bool closed = count > 1 && separators[next - 2] + rules_.delimiter.size() == end;
-      index_.separators[next - 1] = static_cast<uint32_t>(end);
-      const size_t size = newline + 1 - start;
-      if (count >= targets_.size() && count - (closed ? 1 : 0) <= most_items_ &&
-          SetRow<kDressed>(text, start, separators + first, draft)) {
-        draft.Accept(size);
-      } else {
-        scanner_.ScanLine(text.substr(start, size), true);
-        TakeScanned(draft, size);
+    size_t size = 0;
+    bool has_return = false;
+    bool closed = false;  // by a delimiter
+
+    [[nodiscard]] size_t end() const { return start + size - (has_return ? 2 : 1); }
+  };
+
+  [[nodiscard, gnu::always_inline]] Line LineAt(std::string_view text, size_t number) const {
+    const size_t first = number == 0 ? 0 : index_.line_ends[number - 1];
+    Line line{.separators = &index_.separators[first],
+              .count = index_.line_ends[number] - first,
+              .start = first == 0 ? 0 : index_.separators[first - 1] + 1};
+    const size_t newline = line.separators[line.count - 1];
+    line.size = newline + 1 - line.start;
+    line.has_return = newline > line.start && text[newline - 1] == '\r';
+    line.closed = line.count > 1 && line.separators[line.count - 2] + rules_.delimiter.size() == line.end();
+    return line;
+  }
+
+  [[nodiscard]] bool HasFittingCount(const Line& line) const {
+    return line.count >= targets_.size() && line.count - (line.closed ? 1 : 0) <= most_items_;
+  }
+
+  // Takes runs of like lines a column at a time, and what lies between them a line at a time.
+  void TakePlain(std::string_view text, size_t lines, Draft& draft) {
+    TakeLines<false>(text, 0, 1, draft);
+    for (size_t first = 1; first < lines;) {
+      const Line model = LineAt(text, first);
+      size_t end = first;
+      for (; end < lines; ++end) {
+        const Line line = LineAt(text, end);
+        if (line.count != model.count || line.has_return != model.has_return || !HasFittingCount(line)) break;
       }
-      first = next;
-      start = newline + 1;
+      const size_t rows = (end - first) / IndexedColumn::kRowsAtOnce * IndexedColumn::kRowsAtOnce;
+      if (rows > 0 && SetColumns(text, model, rows, draft)) {
+        const uint32_t* const newlines = model.separators - 1;
+        draft.AcceptEach(rows, [=, stride = model.count](size_t row) {
+          return newlines[(row + 1) * stride] - newlines[row * stride];
+        });
+        first += rows;
+      }
+      end = std::min(end + 1, lines);
+      TakeLines<false>(text, std::exchange(first, end), end, draft);
+    }
+  }
+
+  // False if a field is too long.
+  bool SetColumns(std::string_view text, const Line& first, size_t rows, const Draft& draft) const {
+    for (size_t index = 0; index < targets_.size(); ++index) {
+      const IndexedColumn column{.text = text.data(),
+                                 .ends = first.separators + index,
+                                 .stride = first.count,
+                                 .gap_before = index == 0 ? 1 : rules_.delimiter.size(),
+                                 .gap_after = first.has_return && index + 1 == first.count ? 1U : 0U,
+                                 .most_bytes = targets_[index].most_bytes};
+      if (!TakeColumn(column, {targets_[index].values + draft.row(), rows})) return false;
+    }
+    return true;
+  }
+
+  template <bool kDressed>
+  void TakeLines(std::string_view text, size_t first, size_t end, Draft& draft) {
+    for (size_t number = first; number < end; ++number) {
+      const Line line = LineAt(text, number);
+      if (HasFittingCount(line) && SetRow<kDressed>(text, line, draft)) {
+        draft.Accept(line.size);
+      } else {
+        scanner_.ScanLine(text.substr(line.start, line.size), true);
+        TakeScanned(draft, line.size);
+      }
     }
   }
 
   // False if something is wrong with the record. kDressed is for QUOTE and TRIM.
   template <bool kDressed>
-  bool SetRow(std::string_view lines, size_t start, const uint32_t* ends, Draft& draft) {
+  bool SetRow(std::string_view lines, const Line& line, Draft& draft) {
     const char* const text = lines.data();
+    const uint32_t* ends = line.separators;
+    const size_t line_end = line.end();
+    size_t start = line.start;
     const size_t row = draft.row();
     const size_t gap = rules_.delimiter.size();
     const int quote = rules_.marks.quote ? static_cast<uint8_t>(*rules_.marks.quote) : -1;
     const bool trims = rules_.trim_leading || rules_.trim_trailing;
     for (const Target& target : targets_) {
-      const size_t end = *ends++;
+      const size_t end = std::min<size_t>(*ends++, line_end);
       std::string_view item(text + start, end - start);
       if constexpr (kDressed) {
         if (static_cast<uint8_t>(text[start]) == quote) {

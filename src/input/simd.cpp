@@ -3,8 +3,11 @@
 
 #include <unicode/utf8.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
+
+#include "value/digits.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "input/simd.cpp"
@@ -149,6 +152,32 @@ Cut CutLinesWith(std::string_view text, const ScanMarks& marks, uint64_t most) {
   return cut;
 }
 
+// For each byte, the positions of its set bits.
+constexpr auto kSetBits = [] {
+  std::array<std::array<uint32_t, 8>, 256> table{};
+  for (uint32_t byte = 0; byte < table.size(); ++byte) {
+    size_t count = 0;
+    for (uint32_t bit = 0; bit < 8; ++bit) {
+      if ((byte >> bit & 1) != 0) table[byte][count++] = bit;
+    }
+  }
+  return table;
+}();
+
+// Writes `start` plus the position of each set bit, and up to eight numbers beyond them.
+HWY_INLINE void ListBits(uint64_t bits, uint32_t start, uint32_t* out) {
+  const hn::CappedTag<uint32_t, 8> lanes;
+  auto base = hn::Set(lanes, start);
+#pragma GCC unroll 8
+  for (size_t shift = 0; shift < kBlock; shift += 8) {
+    const auto byte = static_cast<uint8_t>(bits >> shift);
+    for (size_t at = 0; at < 8; at += hn::Lanes(lanes))
+      hn::StoreU(hn::Add(hn::LoadU(lanes, &kSetBits[byte][at]), base), lanes, out + at);
+    out += hwy::PopCount(byte);
+    base = hn::Add(base, hn::Set(lanes, 8));
+  }
+}
+
 template <bool kQuoted>
 void IndexLinesWith(std::string_view text, const ScanMarks& marks, LineIndex& index) {
   uint32_t* const separators = index.separators.get();
@@ -159,23 +188,16 @@ void IndexLinesWith(std::string_view text, const ScanMarks& marks, LineIndex& in
   BlockScanner<kQuoted, true> scanner(text, marks);
   while (scanner.Next()) {
     const auto start = static_cast<uint32_t>(scanner.start);
-    uint64_t bits = scanner.delimiters | scanner.newlines;
-    // Both loops write before they test, as most blocks need just one round.
+    const uint64_t bits = scanner.delimiters | scanner.newlines;
+    // It writes before it tests, as most blocks need just one round.
     uint64_t newlines = scanner.newlines;
     do {
       line_ends[lines] = count + 1 + static_cast<uint32_t>(hwy::PopCount(bits & BitsBelowLowest(newlines)));
       lines += newlines != 0 ? 1 : 0;
       newlines &= newlines - 1;
     } while (newlines != 0);
-    uint32_t* out = separators + count;
+    ListBits(bits, start, separators + count);
     count += static_cast<uint32_t>(hwy::PopCount(bits));
-    do {
-#pragma GCC unroll 16
-      for (int round = 0; round < 14; ++round) {
-        *out++ = start + LowestBit(bits);
-        bits &= bits - 1;
-      }
-    } while (bits != 0);
     for (uint64_t doubled = scanner.doubled; doubled != 0; doubled &= doubled - 1) {
       index.doubled_quotes.push_back(start + LowestBit(doubled));
     }
@@ -194,6 +216,34 @@ void IndexLinesKernel(std::string_view text, const ScanMarks& marks, LineIndex& 
   text = text.substr(0, LineIndex::kMostBytes);
   index.has_quotes = marks.quote && text.find(*marks.quote) != std::string_view::npos;
   index.has_quotes ? IndexLinesWith<true>(text, marks, index) : IndexLinesWith<false>(text, marks, index);
+}
+
+bool TakeColumnKernel(const IndexedColumn& column, std::span<Value> out) {
+  const hn::CappedTag<uint64_t, IndexedColumn::kRowsAtOnce> lanes;
+  const auto each = [&](uint64_t word) HWY_ATTR { return hn::Set(lanes, word); };
+  const auto text = each(reinterpret_cast<uintptr_t>(column.text) + column.gap_before);
+  const auto gaps = each(column.gap_before + column.gap_after);
+  const auto most_bytes = each(std::min(column.most_bytes, LineIndex::kMostBytes));
+  const size_t stride = column.stride;
+  const uint32_t* before = column.ends - 1;
+  auto too_long = each(0);
+  for (size_t row = 0; row < out.size(); row += hn::Lanes(lanes)) {
+    // Each lane gets the separators on both sides of its field.
+    auto sides = each(0);
+#pragma GCC unroll 4
+    for (size_t lane = 0; lane < hn::MaxLanes(lanes); ++lane, before += stride) {
+      sides = hn::IfThenElse(hn::FirstN(lanes, lane), sides,
+                             each(LoadWord<uint64_t>(reinterpret_cast<const char*>(before))));
+    }
+    const auto starts = hn::And(sides, each(UINT32_MAX));
+    const auto sizes = hn::Sub(hn::Sub(hn::ShiftRight<32>(sides), starts), gaps);
+    const auto empty = hn::VecFromMask(lanes, hn::Eq(sizes, each(0)));
+    too_long = hn::Or3(too_long, hn::Sub(most_bytes, sizes), sizes);
+    hn::StoreInterleaved2(hn::AndNot(empty, hn::Add(text, starts)),
+                          hn::Or(sizes, hn::And(empty, each(Value::Null().second()))), lanes,
+                          reinterpret_cast<uint64_t*>(&out[row]));
+  }
+  return hn::AllTrue(lanes, hn::Eq(hn::ShiftRight<63>(too_long), each(0)));
 }
 
 size_t CountPlainAsciiKernel(std::string_view text) {
@@ -230,6 +280,7 @@ namespace longshore::input {
 
 HWY_EXPORT(CutLinesKernel);
 HWY_EXPORT(IndexLinesKernel);
+HWY_EXPORT(TakeColumnKernel);
 HWY_EXPORT(CountPlainAsciiKernel);
 HWY_EXPORT(CountValidUtf8Kernel);
 
@@ -239,6 +290,10 @@ Cut CutLines(std::string_view text, const ScanMarks& marks, uint64_t most) {
 
 void IndexLines(std::string_view text, const ScanMarks& marks, LineIndex& index) {
   HWY_DYNAMIC_DISPATCH(IndexLinesKernel)(text, marks, index);
+}
+
+bool TakeColumn(const IndexedColumn& column, std::span<Value> out) {
+  return HWY_DYNAMIC_DISPATCH(TakeColumnKernel)(column, out);
 }
 
 size_t CountPlainAscii(std::string_view text) { return HWY_DYNAMIC_DISPATCH(CountPlainAsciiKernel)(text); }

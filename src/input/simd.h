@@ -4,9 +4,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "value/value.h"
 
 // Scans of 64 bytes at a time, with the best instructions that the processor has.
 namespace longshore::input {
@@ -43,6 +46,21 @@ struct LineIndex {
 // edge of a field and not doubled, which is left to DelimitedScanner.
 Cut CutLines(std::string_view text, const ScanMarks& marks, uint64_t most);
 void IndexLines(std::string_view text, const ScanMarks& marks, LineIndex& index);
+
+// One field of consecutive lines that are indexed alike. The first of them is not the index's first.
+struct IndexedColumn {
+  static constexpr size_t kRowsAtOnce = 4;
+
+  const char* text = nullptr;
+  const uint32_t* ends = nullptr;  // in LineIndex::separators, the one after the first line's field
+  size_t stride = 0;               // separators in a line
+  size_t gap_before = 0;           // bytes of the separator in front of the field
+  size_t gap_after = 0;            // bytes between the field and the next separator
+  size_t most_bytes = 0;
+};
+
+// `out` has a multiple of kRowsAtOnce rows. An empty field is NULL. False if a field is too long.
+bool TakeColumn(const IndexedColumn& column, std::span<Value> out);
 
 // The offset of the first byte that is NUL or above 7F, or the size.
 size_t CountPlainAscii(std::string_view text);

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <numeric>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -49,6 +51,22 @@ struct Draft {
   void SkipBlank(size_t size) {
     ++batch->blank_lines;
     Pass(size);
+  }
+
+  // Accepts `count` records, whose sizes `size_of` gives.
+  template <typename SizeOf>
+  void AcceptEach(size_t count, const SizeOf& size_of) {
+    const size_t first = row();
+    batch->numbers.resize(first + count);
+    batch->bytes.resize(first + count);
+    std::iota(batch->numbers.begin() + static_cast<ptrdiff_t>(first), batch->numbers.end(), number);
+    number += count;
+    std::string_view left = rest;
+    for (size_t index = 0; std::string_view & bytes : std::span(batch->bytes).subspan(first)) {
+      bytes = {left.data(), size_of(index++)};
+      left.remove_prefix(bytes.size());
+    }
+    rest = left;
   }
 
  private:

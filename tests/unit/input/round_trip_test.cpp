@@ -165,5 +165,29 @@ TEST(RoundTrip, MalformedTextReadsAlikeOnEveryPath) {
   }
 }
 
+// Like lines are split a column at a time, until one differs.
+TEST(RoundTrip, RunsOfLikeLinesReadAlikeOnEveryPath) {
+  for (uint32_t seed = 0; seed < 400 && !HasFailure(); ++seed) {
+    Dice dice(seed);
+    Trial trial{.types = Lines(1 + dice.Below(4), "VARCHAR(3)")};
+    const std::string delimiter = trial.format.delimiter = dice.Among<std::string>({",", ",;"});
+    const auto ending =
+        dice.Among<std::string>({"\n", "\r\n", delimiter + "\n", delimiter + "\r\n", delimiter + "x\n"});
+    std::string text;
+    for (size_t line = 0; line < 60; ++line) {
+      for (size_t field = 0; field < trial.types.size(); ++field) {
+        text += (field == 0 ? "" : delimiter) + dice.Text({"a", "b", " "}, 3);
+        if (dice.Below(40) == 0) text += dice.Among<std::string>({"\n", "\r", "long", delimiter});
+      }
+      text += ending;
+    }
+    SCOPED_TRACE(fmt::format("seed {}: {}", seed, text));
+    const Reading scalar = ReadAll(trial.SpecOver({Charset("UTF16").FromUtf8("\uFEFF" + text).value_or("")}));
+    const Reading whole = ReadAll(trial.SpecOver({text}));
+    EXPECT_EQ(whole.records, scalar.records);
+    EXPECT_EQ(whole.numbers, scalar.numbers);
+  }
+}
+
 }  // namespace
 }  // namespace longshore::input
