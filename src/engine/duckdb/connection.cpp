@@ -182,6 +182,11 @@ void DuckDbConnection::StreamText(const std::string& sql, const RowTaker& take) 
   });
 }
 
+std::jthread DuckDbConnection::StartWriteback() {
+  handle();
+  return file_->StartWriteback();
+}
+
 void DuckDbConnection::AllowCompaction() { Query("RESET GLOBAL max_vacuum_tasks"); }
 
 TextResult DuckDbConnection::ExecuteText(const std::string& sql, const std::vector<Cell>& parameters) {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <thread>
 
 #include "engine/connection.h"
 
@@ -56,6 +57,9 @@ class DuckDbConnection final : public Connection {
 
   // Lets checkpoints give back the space of deleted rows. A DELETE through Execute calls it.
   void AllowCompaction();
+
+  // See Writeback.
+  [[nodiscard]] std::jthread StartWriteback();
 
   // The file is detached once all of its connections have released it.
   void Release();

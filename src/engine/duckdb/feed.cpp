@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "engine/duckdb/file.h"
 #include "engine/duckdb/vectors.h"
 
 namespace longshore::engine {
@@ -113,7 +112,7 @@ void DuckDbFeed::Fill(std::unique_ptr<BatchStream>& stream, duckdb_data_chunk ou
     FillVector(duckdb_data_chunk_get_vector(output, index), types_[index], batch->column(index));
   }
   duckdb_data_chunk_set_size(output, batch->rows());
-  if ((rows_fed_ += batch->rows()) > kRowsWorthThreads) connection_.file()->StartWriteback();
+  rows_fed_ += batch->rows();
 }
 
 }  // namespace longshore::engine

@@ -1,6 +1,7 @@
 #include "engine/duckdb/file.h"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <chrono>
 #include <filesystem>
@@ -55,6 +56,9 @@ std::shared_ptr<DuckDbFile> DuckDbFile::Open(const ConnectOptions& options) {
 
 DuckDbFile::DuckDbFile(ConnectOptions options, std::string path)
     : options_(std::move(options)), path_(std::move(path)), locks_(path_) {
+  // DuckDB's compression frees megabytes for each column, which glibc would give back and fault in again.
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
   duckdb_config config = nullptr;
   LS_CHECK(duckdb_create_config(&config) == DuckDBSuccess);
   duckdb_set_config(config, "autoinstall_known_extensions", "false");
@@ -95,11 +99,10 @@ void DuckDbFile::LetGo() {
   writeback_.reset();
 }
 
-void DuckDbFile::StartWriteback() {
-  const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock) return;
+std::jthread DuckDbFile::StartWriteback() {
+  const std::scoped_lock lock(mutex_);
   if (!writeback_) writeback_.emplace(path_);
-  writeback_->Start();
+  return writeback_->Start();
 }
 
 bool DuckDbFile::OthersWaiting() {

@@ -40,9 +40,8 @@ class DuckDbFile {
   [[nodiscard]] uint64_t catalog_version() const { return catalog_version_; }
   void NoteCatalogChange() { ++catalog_version_; }
 
-  // Sends what DuckDB has written so far to the disk, so that a commit has little left to wait for. For a
-  // connection that holds the file. Cheap to call often.
-  void StartWriteback();
+  // For a connection that holds the file.
+  [[nodiscard]] std::jthread StartWriteback();
 
   bool OthersWaiting();
   void Once(const std::string& name, const std::function<void()>& setup);

@@ -15,6 +15,8 @@
 namespace longshore::engine {
 namespace {
 
+constexpr int64_t kRowsInGroup = 122'880;
+
 std::vector<Type> FedTypes(const Table& table, const ColumnList& columns, std::vector<Type> leading = {}) {
   for (const size_t index : columns) leading.push_back(table.columns[index].type);
   return leading;
@@ -30,6 +32,9 @@ class DuckDbRowStore final : public RowStore {
   explicit DuckDbRowStore(DuckDbConnection& connection) : connection_(connection) {}
 
   void Append(const Table& table, const ColumnList& columns, BatchSource& rows) override {
+    // DuckDB writes only whole row groups before the commit.
+    const std::jthread writeback =
+        rows.EstimatedRows() > kRowsInGroup ? connection_.StartWriteback() : std::jthread();
     DuckDbFeed feed(connection_, FedTypes(table, columns), rows);
     const uint64_t inserted = feed.Execute(
         fmt::format("INSERT INTO {} ({}) FROM longshore_feed()", Name(table), QuoteColumns(table, columns)));
@@ -144,7 +149,6 @@ class DuckDbRowStore final : public RowStore {
 
   // Compacting only once half of the rows are dead bounds both the file's size and the work for each row.
   void CompactIfMostlyDead(const Table& table, uint64_t deleted) {
-    constexpr int64_t kRowsInGroup = 122'880;
     int64_t& until_next_look = deletes_until_look_[table.name.ToString()];
     until_next_look -= static_cast<int64_t>(deleted);
     if (until_next_look >= 0) return;

@@ -3,13 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
+#include <utility>
 
 #include "engine/dialect.h"
 #include "engine/errors.h"
 #include "value/calendar.h"
 #include "value/codes.h"
 #include "value/number.h"
+#include "value/page.h"
 #include "value/render.h"
 
 namespace longshore::engine {
@@ -90,27 +93,36 @@ duckdb_hugeint NumberToCarrier(Value value, const Type& type) {
   return ToHugeint(*digits);
 }
 
-[[gnu::always_inline]] inline void StoreText(std::string_view text, duckdb_string_t& out) {
-  out = {};
-  out.value.inlined.length = static_cast<uint32_t>(text.size());
-  if (text.size() <= kInlinedTextBytes) {
-    // Two overlapping copies of a fixed size are quicker than one of a variable size.
-    char* bytes = out.value.inlined.inlined;
-    const size_t size = text.size();
-    if (size >= 4) {
-      const size_t middle = (size - 4) / 2;
-      std::memcpy(bytes, text.data(), 4);
-      std::memcpy(bytes + middle, text.data() + middle, 4);
-      std::memcpy(bytes + size - 4, text.data() + size - 4, 4);
-    } else if (size > 0) {
-      bytes[0] = text[0];
-      bytes[size / 2] = text[size / 2];
-      bytes[size - 1] = text[size - 1];
-    }
-  } else {
-    std::memcpy(out.value.pointer.prefix, text.data(), sizeof out.value.pointer.prefix);
-    out.value.pointer.ptr = const_cast<char*>(text.data());
+constexpr uint64_t LowBytes(size_t count) {
+  return count >= 8 ? UINT64_MAX : (uint64_t{1} << (8 * count)) - 1;
+}
+
+// By size, the bits of a text's first four bytes and of its next eight. A long text has its address there.
+constexpr auto kInlinedBits = [] {
+  std::array<std::pair<uint64_t, uint64_t>, kInlinedTextBytes + 2> bits{};
+  for (size_t size = 0; size < bits.size(); ++size) {
+    const size_t head = std::min<size_t>(size, 4);
+    bits[size] = {LowBytes(head), size > kInlinedTextBytes ? 0 : LowBytes(size - head)};
   }
+  return bits;
+}();
+
+// It has no branch on the size, which nothing predicts.
+[[gnu::always_inline]] inline void StoreText(std::string_view text, duckdb_string_t& out) {
+  std::array<char, kInlinedTextBytes> copy;
+  const char* start = text.data();
+  if (text.empty() || !StaysInPage(start, kInlinedTextBytes)) [[unlikely]] {
+    copy = {};
+    text.copy(copy.data(), copy.size());
+    start = copy.data();
+  }
+  const auto [head_bits, tail_bits] = kInlinedBits[std::min(text.size(), kInlinedTextBytes + 1)];
+  const uint64_t address =
+      reinterpret_cast<uintptr_t>(text.data()) & -uint64_t{text.size() > kInlinedTextBytes};
+  const uint64_t first = text.size() | ((LoadWithinPage(start) & head_bits) << 32);
+  const uint64_t second = (LoadWithinPage(start + 4) & tail_bits) | address;
+  std::memcpy(&out, &first, sizeof first);
+  std::memcpy(static_cast<void*>(&out.value.pointer.ptr), &second, sizeof second);
 }
 
 std::string_view LoadText(const duckdb_string_t& text) {
@@ -145,14 +157,16 @@ template <typename Stored, typename Store>
 void FillWith(duckdb_vector vector, std::span<const Value> values, const Store& store) {
   auto* out = static_cast<Stored*>(duckdb_vector_get_data(vector));
   size_t row = 0;
-  for (; row < values.size(); ++row) {
+  const size_t rows = values.size();
+#pragma GCC unroll 4
+  for (; row < rows; ++row) {
     if (values[row].is_null()) break;
     store(values[row], out[row]);
   }
-  if (row == values.size()) return;
+  if (row == rows) return;
   duckdb_vector_ensure_validity_writable(vector);
   uint64_t* const valid = duckdb_vector_get_validity(vector);
-  for (; row < values.size(); ++row) {
+  for (; row < rows; ++row) {
     if (values[row].is_null()) {
       valid[row / 64] &= ~(uint64_t{1} << (row % 64));
       out[row] = {};

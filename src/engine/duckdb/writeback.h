@@ -1,13 +1,13 @@
 #pragma once
 
-#include <chrono>
-#include <future>
 #include <string>
+#include <thread>
 
 namespace longshore::engine {
 
-// Syncs a file in the background while DuckDB writes it. Its end closes a descriptor of the file, and that
-// drops every POSIX lock which the process has on it, DuckDB's too.
+// Sends a file to the disk in the background while DuckDB writes it, so that a commit has little to wait for.
+// Its end closes a descriptor of the file, and that drops every POSIX lock which the process has on it,
+// DuckDB's too.
 class Writeback {
  public:
   explicit Writeback(const std::string& path);
@@ -15,13 +15,11 @@ class Writeback {
   Writeback& operator=(const Writeback&) = delete;
   ~Writeback();
 
-  // Does nothing while a sync is under way, or one began a moment ago.
-  void Start();
+  // It goes on until the result is destroyed.
+  [[nodiscard]] std::jthread Start() const;
 
  private:
   int descriptor_;
-  std::chrono::steady_clock::time_point next_start_;
-  std::future<int> sync_;
 };
 
 }  // namespace longshore::engine
