@@ -1,6 +1,7 @@
 // MultiLoad's application phase: one transaction, so that readers see all of the task or none.
 
 #include <algorithm>
+#include <climits>
 #include <future>
 
 #include "engine/errors.h"
@@ -84,13 +85,12 @@ class SpoolApplication {
 
   // False if that is not the way for this task.
   bool ApplyFoldedAhead() {
-    const TaskFlags& flags = load_.context.flags();
-    const int sessions =
-        flags.max_sessions.value_or(load_.task.options.sessions.value_or(flags.default_sessions.value_or(2)));
+    const int sessions = load_.context.flags().SessionLimit(load_.task.options.sessions).value_or(INT_MAX);
     if (sessions < 2 || (!load_.spool.has_several_windows() && load_.spool.changes() <= load_.window.changes))
       return false;
     const auto ahead = FoldAhead::For(session_, load_.plan, load_.window.bytes, load_.spool.changes());
     if (!ahead) return false;
+    const std::jthread log_hastener = sessions > 2 ? session_.HastenLog() : std::jthread();
 
     const size_t changes_max = std::min(load_.window.changes, FoldAhead::ChangesMax(load_.plan));
     std::shared_ptr<const ChangeBlocks> blocks;

@@ -43,11 +43,10 @@ StreamLanes::StreamLanes(TaskContext& context, const script::StreamTask& task, c
   if (!replayable || !plan.independent_keys || context.session().kind() != engine::EngineKind::kPostgres)
     return;
   const TaskFlags& flags = context.flags();
-  int sessions =
-      task.options.sessions.value_or(flags.default_sessions.value_or(static_cast<int>(ThreadCount())));
+  int sessions = flags.SessionLimit(task.options.sessions).value_or(static_cast<int>(ThreadCount()));
   for (const script::SessionPartition& partition : task.partitions)
-    sessions += partition.sessions.value_or(0);
-  sessions_max_ = std::clamp<size_t>(flags.max_sessions.value_or(sessions), 1, kLanesMax);
+    sessions += flags.max_sessions ? 0 : partition.sessions.value_or(0);
+  sessions_max_ = std::clamp<size_t>(sessions, 1, kLanesMax);
 }
 
 size_t StreamLanes::OpenLanesFor(size_t changes) {

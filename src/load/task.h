@@ -93,6 +93,12 @@ struct TaskFlags {
   std::optional<int> max_sessions;      // -M: wins over the script
   std::optional<int> default_sessions;  // MAXSESS: the script wins over it
   bool match_length = false;            // MATCHLEN=ON
+
+  // The most sessions that the user allows, given the script's own limit.
+  [[nodiscard]] std::optional<int> SessionLimit(std::optional<int> of_script) const {
+    if (max_sessions) return max_sessions;
+    return of_script ? of_script : default_sessions;
+  }
 };
 
 class TaskContext {

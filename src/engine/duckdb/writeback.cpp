@@ -3,9 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <chrono>
-#include <condition_variable>
-#include <mutex>
+#include "base/ticker.h"
 
 namespace longshore::engine {
 
@@ -16,17 +14,9 @@ Writeback::~Writeback() {
 }
 
 std::jthread Writeback::Start() const {
-  return std::jthread([descriptor = descriptor_](const std::stop_token& stop) {
-    // It is short because DuckDB writes a third of a table as the statement ends.
-    constexpr std::chrono::milliseconds kPause{10};
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any never;
-    while (!never.wait_for(lock, stop, kPause, [&] { return stop.stop_requested(); })) {
-      // Linux reports a failed write to each descriptor, so DuckDB's own sync still hears of it.
-      fdatasync(descriptor);
-    }
-  });
+  // The pause is short because DuckDB writes a third of a table as the statement ends. Linux reports a failed
+  // write to each descriptor, so DuckDB's own sync still hears of it.
+  return StartTicking(std::chrono::milliseconds(10), [this] { return fdatasync(descriptor_) == 0; });
 }
 
 }  // namespace longshore::engine
