@@ -112,6 +112,27 @@ char* PutNumeric(char* out, Decimal number) {
   return out;
 }
 
+// The same for the usual amount, with no branch on its size.
+[[gnu::always_inline]] inline char* PutDecimal(char* out, Value value, int scale) {
+  static constexpr std::array<uint64_t, 5> kPadding = {10'000, 1000, 100, 10, 1};
+  const bool negative = value.second() < 0;
+  const uint64_t magnitude = negative ? -static_cast<uint64_t>(value.first()) : value.first();
+  if (static_cast<size_t>(scale) >= kPadding.size() || value.second() != value.first() >> 63 ||
+      magnitude >= uint64_t{1} << 40 || magnitude * kPadding[scale] >= 1'000'000'000'000) {
+    return PutNumeric(out, {value.integer(), scale});
+  }
+  const uint64_t padded = magnitude * kPadding[scale];
+  const auto whole = static_cast<uint32_t>(padded / kNumericBase);
+  const uint64_t groups = (uint64_t{whole / kNumericBase} << 48) | (uint64_t{whole % kNumericBase} << 32) |
+                          (padded % kNumericBase << 16);
+  const int64_t count = 1 + (whole > 0 ? 1 : 0) + (whole >= kNumericBase ? 1 : 0);
+  out = PutBig<int32_t>(out, 8 + (2 * count));
+  out = PutBig<uint64_t>(out, (count << 48) | ((count - 2) & 0xFFFF) << 32 |
+                                  (negative ? uint32_t{kNumericNegative} << 16 : 0) | scale);
+  PutBig<uint64_t>(out, static_cast<int64_t>(groups << (16 * (3 - count))));
+  return out + (2 * count);
+}
+
 // Digits beyond the 38th are dropped.
 Decimal GetNumeric(std::string_view bytes) {
   const auto sign = GetBig<uint16_t>(bytes, 4);
@@ -186,7 +207,7 @@ size_t WireTextBytes(const WireField& field, Value value) {
     case WireForm::kTime:
       return PutSized<int64_t>(out, value.int64());
     case WireForm::kDecimal:
-      return PutNumeric(out, {value.integer(), field.scale});
+      return PutDecimal(out, value, field.scale);
     case WireForm::kPaddedText:
     case WireForm::kText:
     case WireForm::kBytes:
