@@ -19,6 +19,7 @@ def pytest_addoption(parser):
     group.addoption("--build", default=ROOT / "build/release", type=Path, help="the build folder to test")
     group.addoption("--engines", default=",".join(ENGINES), help="a list out of duckdb,postgres,citus")
     group.addoption("--postgres", metavar="URI", help="a running server in which to make a scratch database")
+    group.addoption("--citus-workers", default=2, type=int, metavar="N", help="0 for a single node")
     group.addoption("--seeds", default="0:20", metavar="FROM:TO", help="for the tests that take a seed")
 
 
@@ -58,10 +59,10 @@ def postgres_server():
 
 
 @pytest.fixture(scope="session")
-def citus_cluster():
+def citus_cluster(request):
     if not citus_is_installed():
         pytest.skip("the Citus extension is not installed")
-    with CitusCluster() as cluster:
+    with CitusCluster(workers=request.config.getoption("citus_workers")) as cluster:
         yield cluster
 
 
@@ -95,3 +96,17 @@ def work(build, tmp_path, database):
     """An empty folder and an empty database. The test runs once for each engine."""
     with closing(Workspace(build, tmp_path, database)) as workspace:
         yield workspace
+
+
+@pytest.fixture
+def statements_sent(request, work):
+    """A function that gives the server's log of what the test's jobs have sent to it."""
+    if work.engine == "citus":
+        server = request.getfixturevalue("citus_cluster").coordinator
+    elif request.config.getoption("postgres"):
+        pytest.skip("the log of a server given by --postgres is out of reach")
+    else:
+        server = request.getfixturevalue("postgres_server")
+    start = server.log.stat().st_size
+    work.env["PGOPTIONS"] = "-c log_statement=all -c log_parameter_max_length=0"
+    return lambda: server.log.read_bytes()[start:].decode(errors="replace")

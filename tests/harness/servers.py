@@ -115,9 +115,11 @@ class PostgresServer:
 
 
 class CitusCluster:
-    """A coordinator and two workers. A context manager."""
+    """A coordinator and its workers; without any, it holds the shards itself. A context manager."""
 
-    def __init__(self, settings: Mapping[str, str] = QUICK_SETTINGS, shards: int = 4) -> None:
+    def __init__(
+        self, settings: Mapping[str, str] = QUICK_SETTINGS, shards: int = 4, workers: int = 2
+    ) -> None:
         settings = {
             "shared_preload_libraries": "citus",
             "citus.enable_statistics_collection": "off",
@@ -126,9 +128,11 @@ class CitusCluster:
             "citus.recover_2pc_interval": "1s",
             **settings,
         }
-        self.coordinator = PostgresServer(settings)
-        self.workers = [PostgresServer(settings), PostgresServer(settings)]
-        self.nodes = [self.coordinator, *self.workers]
+        # Citus tries a table's copies in the order of their ports, and the coordinator's is the awkward one.
+        self.nodes = sorted(
+            (PostgresServer(settings) for _ in range(1 + workers)), key=lambda node: node.port
+        )
+        self.coordinator, *self.workers = self.nodes
 
     def __enter__(self) -> "CitusCluster":
         with ExitStack() as started:
@@ -149,6 +153,8 @@ class CitusCluster:
         uri = self.coordinator.uri(name)
         execute(uri, f"SELECT citus_set_coordinator_host('127.0.0.1', {self.coordinator.port})")
         execute(uri, *(f"SELECT citus_add_node('127.0.0.1', {worker.port})" for worker in self.workers))
+        if not self.workers:
+            execute(uri, "UPDATE pg_dist_node SET shouldhaveshards = true")
         execute(uri, "CREATE SCHEMA public")  # now on every node at once
         return uri
 

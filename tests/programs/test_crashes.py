@@ -112,7 +112,7 @@ def test_connection_cut_at_every_commit_needs_no_rerun(work, utility, action):
 def test_server_killed_needs_no_rerun(request, work, utility):
     if work.engine == "citus":
         cluster = request.getfixturevalue("citus_cluster")
-        victims = itertools.cycle([cluster.workers[0], cluster.coordinator, cluster.workers[1]])
+        victims = itertools.cycle([*cluster.workers[:1], cluster.coordinator, *cluster.workers[1:]])
     else:
         server = request.getfixturevalue("postgres_server")
         work.database = PostgresDatabase("postgres", server.uri())

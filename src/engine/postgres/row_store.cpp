@@ -156,35 +156,44 @@ std::string PostgresRowStore::LockingClause(const Table& table, const ColumnList
   return (order.empty() ? "" : " ORDER BY " + order) + " FOR NO KEY UPDATE";
 }
 
-// The planner knows whether an index is on the key's expressions, but would also search one by a later
-// column.
 bool PostgresRowStore::HasIndex(const Table& table, const ColumnList& key) {
   std::string condition;
-  std::string names;
+  std::string leads;
   for (const size_t index : key) {
     const Column& column = table.columns[index];
+    const std::string name = QuoteName(column.name);
+    const std::string expression = KeyExpression(connection_.dialect(), column, name);
     const std::string any_value = fmt::format("(SELECT CAST(NULL AS {}))", column.engine_type);
-    AddToList(condition,
-              KeyExpression(connection_.dialect(), column, QuoteName(column.name)) + " = " +
-                  KeyExpression(connection_.dialect(), column, any_value),
+    AddToList(condition, expression + " = " + KeyExpression(connection_.dialect(), column, any_value),
               " AND ");
-    AddToList(names, QuoteText(column.name));
+    AddToList(leads,
+              expression == name
+                  ? "attname = " + QuoteText(column.name)
+                  : fmt::format(
+                        "indkey[0] = 0 AND strpos(pg_get_indexdef(indexrelid, 1, true), quote_ident({})) > 0",
+                        QuoteText(column.name)),
+              " OR ");
   }
   const std::string probe = fmt::format("EXPLAIN SELECT FROM {} WHERE {}", Name(table), condition);
   const auto known = indexed_keys_.find(probe);
   if (known != indexed_keys_.end()) return known->second;
-  const TextResult leading = connection_.Execute(
-      fmt::format(
-          "SELECT FROM pg_index i LEFT JOIN pg_attribute a ON (attrelid, attnum) = (indrelid, indkey[0]) "
-          "WHERE indrelid = $1::regclass AND (indkey[0] = 0 OR attname IN ({}))",
-          names),
-      {Name(table)});
+  // The planner knows whether an index is on the key's expressions, but would also search one by a later
+  // column.
+  const bool is_led = !connection_
+                           .Execute(
+                               "SELECT FROM pg_index i LEFT JOIN pg_attribute a ON (attrelid, attnum) = "
+                               "(indrelid, indkey[0]) "
+                               "WHERE indrelid = $1::regclass AND indisvalid AND indpred IS NULL AND (" +
+                                   leads + ")",
+                               {Name(table)})
+                           .rows.empty();
+  // After any EXPLAIN, Citus may fail the rest of the transaction on a shard that the coordinator holds.
+  if (!is_led || connection_.dialect().kind == EngineKind::kCitus) return indexed_keys_[probe] = is_led;
   TextResult plan;
   transfer_.Steer(JoinPlan::kProbe, [&] { plan = connection_.Execute(probe); });
-  const bool searched = std::ranges::any_of(plan.rows, [](const std::vector<Cell>& line) {
-    return line.front().value_or("").find("Index Cond:") != std::string::npos;
-  });
-  return indexed_keys_[probe] = searched && !leading.rows.empty();
+  return indexed_keys_[probe] = std::ranges::any_of(plan.rows, [](const std::vector<Cell>& line) {
+           return line.front().value_or("").find("Index Cond:") != std::string::npos;
+         });
 }
 
 void PostgresRowStore::MakeDefaults(const Table& table, size_t column, size_t count, const BatchSink& sink) {
