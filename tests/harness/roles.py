@@ -13,7 +13,7 @@ def logged_on_with(work, *grants):
         for grant in grants:
             work.query(f"GRANT {grant} TO {role}")
         work.env["LONGSHORE_TARGET"] = work.target.replace("//postgres@", f"//{role}@")
-        yield
+        yield role
     finally:
         work.query(f"DROP OWNED BY {role}")
         work.query(f"DROP ROLE {role}")

@@ -1,7 +1,10 @@
 """Loads that are large enough to use several sessions, spill files, and Citus's co-located tables."""
 
+from contextlib import closing
+
 import pytest
 
+from harness.databases import DatabaseError, PostgresConnection
 from harness.roles import logged_on_with
 
 FASTLOAD = """
@@ -102,18 +105,82 @@ def test_role_that_owns_no_target(work, open_schemas):
         upsert_and_delete(work)
 
 
+def load_across_a_snapshot(work, reader):
+    """Returns the rows that `reader` sees, whose snapshot is from between the load's two files."""
+    make_table(work)
+    work.write("in.txt", lines((key, "a") for key in range(20)))
+    work.run("fastload", FASTLOAD.replace("END LOADING;", ""), code=4)
+    with closing(reader):
+        reader.query("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+        work.write("more.txt", lines((key, "b") for key in range(20, 40)))
+        work.run("fastload", FASTLOAD.replace("in.txt", "more.txt"))
+        assert len(work.rows("t")) == 40
+        return reader.query("SELECT v FROM t")
+
+
 @pytest.mark.engines("plain")
 def test_snapshot_from_a_pause_sees_no_half_load(work):
+    assert load_across_a_snapshot(work, work.database.connect()) == []
+
+
+@pytest.mark.engines("citus")
+def test_snapshot_on_a_worker_sees_no_file_alone(work, citus_cluster):
+    """Citus has no common snapshot, but what the reader's own node shows is of both files or of neither."""
+    seen = load_across_a_snapshot(work, PostgresConnection(citus_cluster.nodes[-1].uri("longshore_test")))
+    assert seen.count(("a",)) < 20 or seen.count(("b",)) == 20
+
+
+@pytest.mark.engines("postgres")
+@pytest.mark.parametrize("length, swapped", [(1, True), (50, True), (63, False)])
+def test_shadow_takes_the_place_of_the_target(work, statements_sent, length, swapped):
+    name = "t" * length
+    work.sql(
+        f"CREATE DATABASE own; CREATE TABLE {name} (k INTEGER NOT NULL CHECK (k >= 0), v VARCHAR(60))"
+        " UNIQUE PRIMARY INDEX (k);"
+    )
+    shape = f"SELECT indexdef FROM pg_indexes WHERE tablename = '{name}'"
+    if work.engine == "citus":
+        shape += " UNION ALL SELECT ROW(distribution_column, colocation_id)::text FROM citus_tables"
+    before = work.query(shape)
+    work.write("in.txt", lines((key, "a") for key in range(100)))
+    work.run("fastload", FASTLOAD.replace(" t ", f" {name} "))
+    assert ("RENAME TO" in statements_sent()) == (swapped or work.engine != "citus")
+    assert work.query(shape) == before
+    assert len(work.rows(name)) == 100
+    with pytest.raises(DatabaseError, match="duplicate key"):
+        work.query(f"INSERT INTO {name} VALUES (7, 'again')")
+    work.query(f"ALTER TABLE {name} ADD COLUMN n integer; TRUNCATE {name}")
+    assert work.rows(name) == []
+
+
+@pytest.mark.engines("citus")
+def test_table_that_became_a_reference_table_stays_one(work):
     make_table(work)
+    work.query("SELECT undistribute_table('t'); SELECT create_reference_table('t')")
     work.write("in.txt", "1|a\n")
-    work.run("fastload", FASTLOAD.replace("END LOADING;", ""), code=4)
-    reader = work.database.connect()
-    reader.query("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
-    work.write("more.txt", "2|b\n")
-    work.run("fastload", FASTLOAD.replace("in.txt", "more.txt"))
-    assert reader.query("SELECT count(*) FROM t") == [("0",)]
-    reader.close()
-    assert sorted(work.rows("t")) == ["1|a", "2|b"]
+    work.run("fastload", FASTLOAD)
+    assert work.rows("citus_tables", "citus_table_type") == ["reference"]
+    assert work.rows("t") == ["1|a"]
+
+
+@pytest.mark.engines("plain")
+@pytest.mark.parametrize("sessions, hastened", [("", True), ("SESSIONS 3;", True), ("SESSIONS 2;", False)])
+def test_wal_writer_is_woken_only_on_a_spare_session(work, statements_sent, sessions, hastened):
+    make_table(work)
+    work.write("in.txt", lines((key, "x" * 60) for key in range(400_000)))
+    work.run("fastload", sessions + FASTLOAD, env={"LONGSHORE_THREADS": 2})
+    assert ("statement: SELECT pg_current_xact_id()" in statements_sent()) == hastened
+    assert work.query("SELECT count(*) FROM t") == [("400000",)]
+
+
+@pytest.mark.engines("plain")
+def test_server_with_no_session_to_spare(work):
+    make_table(work)
+    work.write("in.txt", lines((key, "x" * 60) for key in range(400_000)))
+    with logged_on_with(work, "ALL ON SCHEMA own, public", "ALL ON t") as role:
+        work.query(f"ALTER ROLE {role} CONNECTION LIMIT 2")
+        work.run("fastload", FASTLOAD, env={"LONGSHORE_THREADS": 2})
+    assert work.query("SELECT count(*) FROM t") == [("400000",)]
 
 
 @pytest.mark.parametrize("first_repeat", [2047, 2048, 4096])

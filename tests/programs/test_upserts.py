@@ -60,6 +60,13 @@ def test_distinct_keys(work):
     upsert(work, make_table(work), distinct_changes())
 
 
+@pytest.mark.engines("postgres")
+def test_quick_route_is_taken(work, statements_sent):
+    upsert(work, make_table(work), distinct_changes())
+    assert ("MERGE INTO" if work.engine == "citus" else 'DELETE FROM "public"."t"') in statements_sent()
+    assert 'UPDATE "public"."t"' not in statements_sent()
+
+
 def test_repeated_keys_keep_their_order(work):
     changes = distinct_changes()
     for position, key in [(5, 3), (6, 3), (9000, 3), (9001, 8998), (20_000, 29_001), (29_999, 0)]:

@@ -49,7 +49,10 @@ SELECT (SELECT count(DISTINCT (storage, columns, checks)) = 1 FROM shape)
       AND NOT (classid = 'pg_constraint'::regclass
                AND objid IN (SELECT oid FROM pg_constraint WHERE conrelid = t.oid))
       AND NOT (classid = 'pg_class'::regclass
-               AND objid IN (SELECT indexrelid FROM pg_index WHERE indrelid = t.oid)))
+               AND objid IN (SELECT indexrelid FROM pg_index WHERE indrelid = t.oid))
+      AND NOT (classid = 'pg_trigger'::regclass
+               AND objid IN (SELECT oid FROM pg_trigger
+                             WHERE tgrelid = t.oid AND tgfoid = to_regproc('pg_catalog.citus_truncate_trigger'))))
 FROM pg_class t WHERE oid = $1::regclass)";
 
 // The statements that give a new table of this name the indexes and the comments of the present one.
@@ -64,8 +67,7 @@ WHERE indrelid = $1::regclass AND statement IS NOT NULL ORDER BY step)";
 
 // Such a snapshot may have been taken between two of the shadow's commits.
 constexpr const char* kOlderSnapshotQuery = R"(
-SELECT pg_stat_clear_snapshot(), pg_current_xact_id();
-SELECT FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()
+SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()
   AND usesysid IS NOT NULL AND age(backend_xmin) > age(pg_current_xact_id()::xid))";
 
 class PostgresShadowLoad final : public ShadowLoad {
@@ -129,12 +131,12 @@ class PostgresShadowLoad final : public ShadowLoad {
     }
   }
 
-  [[nodiscard]] bool MaySwap(const Table& target) const {
-    return AllowsTwin(target) && target.has_metadata && postgres_.dialect().kind != EngineKind::kCitus;
-  }
+  static bool MaySwap(const Table& target) { return AllowsTwin(target) && target.has_metadata; }
+
+  [[nodiscard]] bool is_cluster() const { return postgres_.dialect().kind == EngineKind::kCitus; }
 
   bool Swap(const Table& target, const Table& shadow) override {
-    if (!MaySwap(target)) return false;
+    if (!MaySwap(target) || (is_cluster() && !MayTakeName(postgres_, shadow, target))) return false;
     postgres_.Execute(fmt::format("ALTER TABLE {} RESET (autovacuum_enabled)", Name(shadow)));
     if (!postgres_.Execute(kSwappableQuery, {Name(target), Name(shadow)}).Boolean(0, 0)) return false;
     if (!OlderSnapshotsEnd()) return false;
@@ -142,11 +144,12 @@ class PostgresShadowLoad final : public ShadowLoad {
     const TextResult rebuild = postgres_.Execute(kRebuildQuery, {Name(target)});
     const std::string comment =
         postgres_.Execute("SELECT obj_description($1::regclass, 'pg_class')", {Name(target)}).Text(0, 0);
+    // One at a time, since Citus hands the whole text to its workers.
     postgres_.Execute(
-        fmt::format("ALTER TABLE {0} DROP COLUMN {1}; DROP TABLE {2}; ALTER TABLE {0} RENAME TO {3}; COMMENT "
-                    "ON TABLE {2} IS {4}",
-                    Name(shadow), QuoteName(shadow.columns.back().name), Name(target),
-                    QuoteName(target.name.name), QuoteText(comment)));
+        fmt::format("ALTER TABLE {} DROP COLUMN {}", Name(shadow), QuoteName(shadow.columns.back().name)));
+    postgres_.Execute("DROP TABLE " + Name(target));
+    postgres_.Execute(fmt::format("ALTER TABLE {} RENAME TO {}", Name(shadow), QuoteName(target.name.name)));
+    postgres_.Execute(fmt::format("COMMENT ON TABLE {} IS {}", Name(target), QuoteText(comment)));
     // The default would sort a few million keys on disk.
     postgres_.Execute(
         "SELECT set_config(name, '256MB', true) FROM pg_settings WHERE name = 'maintenance_work_mem' AND "
@@ -159,10 +162,21 @@ class PostgresShadowLoad final : public ShadowLoad {
   bool OlderSnapshotsEnd() {
     constexpr int kTries = 10;
     for (int tries = 0; tries < kTries; ++tries) {
-      if (postgres_.Execute(kOlderSnapshotQuery).rows.empty()) return true;
+      if (!HasOlderSnapshots()) return true;
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
     return false;
+  }
+
+  // A client of a cluster may connect to any node.
+  bool HasOlderSnapshots() {
+    postgres_.Execute("SELECT pg_stat_clear_snapshot(), pg_current_xact_id()");
+    if (postgres_.Execute(kOlderSnapshotQuery).Integer(0, 0) > 0) return true;
+    return is_cluster() &&
+           !postgres_
+                .Execute("SELECT FROM run_command_on_workers($1) WHERE NOT success OR result <> '0'",
+                         {kOlderSnapshotQuery})
+                .rows.empty();
   }
 
   PostgresConnection& postgres_;

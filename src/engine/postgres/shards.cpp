@@ -50,6 +50,21 @@ void DistributeBeside(PostgresConnection& connection, const std::string& quoted_
                      {quoted_table, column, QuoteTable(connection.dialect(), partner.name)});
 }
 
+bool MayTakeName(PostgresConnection& connection, const Table& heir, const Table& table) {
+  // After a parallel statement, Citus refuses a name that leaves no room for its shards' numbers.
+  constexpr size_t kLongestName = 50;
+  if (table.name.name.size() > kLongestName) return false;
+  const auto spread_of = [&](const Table& either) {
+    return connection
+        .Execute(
+            "SELECT partmethod, column_to_column_name(logicalrelid, partkey), colocationid, repmodel "
+            "FROM pg_dist_partition WHERE logicalrelid = $1::regclass",
+            {QuoteTable(connection.dialect(), either.name)})
+        .rows;
+  };
+  return spread_of(heir) == spread_of(table);
+}
+
 bool ShardedRows::MayStage(const Table& table) {
   return table.distribution_column && PQtransactionStatus(connection_.handle()) == PQTRANS_INTRANS &&
          connection_.Execute("SELECT has_schema_privilege($1, 'CREATE')", {table.name.database})

@@ -28,6 +28,9 @@ void AddRowAddress(PostgresConnection& connection, const Table& table, PostgresS
 void DistributeBeside(PostgresConnection& connection, const std::string& quoted_table,
                       const std::string& column, const Table& partner);
 
+// Whether `heir` is spread over the nodes just as `table` is, and Citus can give it that table's name.
+bool MayTakeName(PostgresConnection& connection, const Table& heir, const Table& table);
+
 // An array goes whole to every shard. Rows in a co-located table go only to their own, and the workers join
 // them in parallel. These tables never outlive their transaction.
 class ShardedRows {
