@@ -297,7 +297,7 @@ NodePointer BindConcat(Call& call) {
     if (size > kLongestText) return kResultTooLong;
     char* end = arena.Allocate(size);
     out = Value::Text({end, size});
-    for (const Value part : std::span(args, count)) end = std::ranges::copy(part.text(), end).out;
+    for (const Value part : std::span(args, count)) end += part.text().copy(end, part.text().size());
     return Fault{};
   });
 }

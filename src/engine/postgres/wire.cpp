@@ -84,6 +84,9 @@ char* PutSized(char* out, int64_t number) {
   return PutBig<Integer>(PutBig<int32_t>(out, sizeof(Integer)), number);
 }
 
+// GCC 12's std::ranges::copy would move one byte at a time.
+char* PutBytes(char* out, std::string_view bytes) { return out + bytes.copy(out, bytes.size()); }
+
 // A numeric is groups of four digits, counted from the point.
 char* PutNumeric(char* out, Decimal number) {
   const int fraction_groups = (number.scale + 3) >> 2;
@@ -211,7 +214,7 @@ size_t WireTextBytes(const WireField& field, Value value) {
     case WireForm::kPaddedText:
     case WireForm::kText:
     case WireForm::kBytes:
-      return std::ranges::copy(value.text(), PutBig<int32_t>(out, value.second())).out;
+      return PutBytes(PutBig<int32_t>(out, value.second()), value.text());
     case WireForm::kDate:
       return PutSized<int32_t>(out, value.int64() - kPostgresEpochDay);
     case WireForm::kTimestamp:
@@ -369,21 +372,26 @@ void WireBuffer::BeginArray(const WireField& field) {
   size_ = header.size() * 4;
 }
 
-void WireBuffer::AddElement(const WireField& field, Value value) {
-  const char* end = PutField(Reserve(kLongestFixedField + WireTextBytes(field, value)), field, value);
-  size_ = static_cast<size_t>(end - bytes_.get());
-  PutBig<int32_t>(bytes_.get() + kArrayCountOffset, ++elements_);
+void WireBuffer::AddElements(const WireField& field, std::span<const Value> values) {
+  size_t longest = values.size() * kLongestFixedField;
+  if (field.is_text()) {
+    for (const Value value : values) longest += WireTextBytes(field, value);
+  }
+  char* out = Reserve(longest);
+  for (const Value value : values) out = PutField(out, field, value);
+  size_ = static_cast<size_t>(out - bytes_.get());
+  PutBig<int32_t>(bytes_.get() + kArrayCountOffset, elements_ += static_cast<int32_t>(values.size()));
 }
 
 void WireBuffer::Grow(size_t more) {
   capacity_ = std::max(capacity_ * 2, size_ + more);
   auto larger = std::make_unique_for_overwrite<char[]>(capacity_);
-  std::ranges::copy(bytes(), larger.get());
+  PutBytes(larger.get(), bytes());
   bytes_ = std::move(larger);
 }
 
 void WireBuffer::Add(std::string_view bytes) {
-  std::ranges::copy(bytes, Reserve(bytes.size()));
+  PutBytes(Reserve(bytes.size()), bytes);
   size_ += bytes.size();
 }
 

@@ -70,9 +70,9 @@ class WireBuffer {
   size_t AddCopyRows(std::span<const WireField> fields, const Batch& batch, size_t first, size_t enough);
   void EndCopy();
 
-  // Clears the buffer and starts an array that is complete after every AddElement.
+  // Clears the buffer and starts an array that is complete after every AddElements.
   void BeginArray(const WireField& field);
-  void AddElement(const WireField& field, Value value);
+  void AddElements(const WireField& field, std::span<const Value> values);
 
  private:
   // The end of the bytes, with room for `more`.
