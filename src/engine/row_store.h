@@ -27,6 +27,7 @@ struct MergeRequest {
   ColumnList key;
   ColumnList columns;   // that the rows' values are for: first Table::StoredColumns, which a new row gets
   ColumnList assigned;  // positions in `columns`: what an old row gets
+  bool shares_table = false;  // with other writers; else the transaction has locked it
 };
 
 // Typed rows in and out, on each engine's fastest path. Values have the form of their column's Type.
@@ -64,11 +65,15 @@ class RowStore {
 
   virtual void Delete(const Table& table, BatchSource& addresses) = 0;
 
-  // Whether Merge compares this key as Comparer does, and is quicker than Fetch, Update and Append.
-  [[nodiscard]] virtual bool PrefersMerge(const Table& /*table*/, const ColumnList& /*key*/) { return false; }
+  // Whether Merge compares the key as Comparer does, and is quicker than Fetch, Update and Append for this
+  // many rows.
+  [[nodiscard]] virtual bool PrefersMerge(const Table& /*table*/, const MergeRequest& /*request*/,
+                                          uint64_t /*rows*/) {
+    return false;
+  }
 
-  // Only where PrefersMerge, in a transaction that has locked the table. Returns how many rows were new.
-  // Throws RowRefused if the engine would not take them all.
+  // Only where PrefersMerge. Returns how many rows were new. Throws RowRefused if the engine would not take
+  // them all.
   virtual uint64_t Merge(const Table& table, const MergeRequest& request, BatchSource& rows);
 
   // `count` values of a column's engine_default, such as the next numbers of its sequence.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "load/hash_tally.h"
 
@@ -31,13 +32,13 @@ bool HasOnlyItsUniqueKey(const plan::TablePlan& table) {
 // The changes that the engine may take, as one stream. The others go to the run.
 class DirectUpsert::Rows final : public BatchSource {
  public:
-  Rows(const DirectUpsert& route, const std::function<ChangeBlocks()>& next_window, Run& run)
+  Rows(const DirectUpsert& route, const std::function<std::optional<Changes>()>& next_window, Run& run)
       : route_(route), next_window_(next_window), run_(run), batch_(route.operands_.size()) {
-    keys_.Reset(kMostKeysInRun);
+    keys_.Reset(route.keys_expected_);
   }
 
   std::unique_ptr<BatchStream> OpenStream() override { return std::make_unique<Stream>(*this); }
-  [[nodiscard]] size_t EstimatedRows() const override { return kMostKeysInRun; }
+  [[nodiscard]] size_t EstimatedRows() const override { return route_.keys_expected_; }
   [[nodiscard]] uint64_t taken() const { return taken_; }
 
  private:
@@ -61,11 +62,11 @@ class DirectUpsert::Rows final : public BatchSource {
 
   bool TakeWindow() {
     if (!run_.left.empty() || keys_.distinct() >= kMostKeysInRun) return false;
-    run_.last_window.clear();
-    run_.last_window = next_window_();
-    changes_ = ChangesOf(run_.last_window);
+    std::optional<Changes> window = next_window_();
+    if (!window) return false;
+    changes_ = std::move(*window);
     next_ = 0;
-    return !run_.last_window.empty();
+    return true;
   }
 
   void Sort(const apply::Change& change) {
@@ -95,34 +96,34 @@ class DirectUpsert::Rows final : public BatchSource {
   }
 
   const DirectUpsert& route_;
-  const std::function<ChangeBlocks()>& next_window_;
+  const std::function<std::optional<Changes>()>& next_window_;
   Run& run_;
   HashTally keys_;
-  std::vector<const apply::Change*> changes_;
+  Changes changes_;
   size_t next_ = 0;
   Batch batch_;
   uint64_t taken_ = 0;
 };
 
 std::optional<DirectUpsert> DirectUpsert::For(engine::Session& session, const plan::TaskPlan& plan,
-                                              uint64_t changes) {
-  if (changes < engine::kRowsWorthStaging || plan.actions.size() != 1 || plan.one_at_a_time)
-    return std::nullopt;
+                                              uint64_t changes, bool shares_table) {
+  if (plan.actions.size() != 1 || plan.one_at_a_time) return std::nullopt;
   const plan::TablePlan& table = plan.tables[plan.actions.front().table];
-  if (!IsBlindUpsert(plan.actions.front(), table) || !HasOnlyItsUniqueKey(table) ||
-      !session.rows().PrefersMerge(table.table, table.indexes.front().columns)) {
-    return std::nullopt;
-  }
-  return DirectUpsert(session, plan);
+  if (!IsBlindUpsert(plan.actions.front(), table) || !HasOnlyItsUniqueKey(table)) return std::nullopt;
+  DirectUpsert route(session, plan, changes);
+  route.request_.shares_table = shares_table;
+  if (!session.rows().PrefersMerge(table.table, route.request_, changes)) return std::nullopt;
+  return route;
 }
 
-DirectUpsert::DirectUpsert(engine::Session& session, const plan::TaskPlan& plan)
+DirectUpsert::DirectUpsert(engine::Session& session, const plan::TaskPlan& plan, uint64_t changes)
     : session_(session),
       table_(plan.tables[plan.actions.front().table]),
       action_(plan.actions.front()),
       request_{.key = table_.indexes.front().columns, .columns = table_.stored},
       operands_(table_.stored),
-      change_keys_(plan) {
+      change_keys_(plan),
+      keys_expected_(std::min<uint64_t>(changes, kMostKeysInRun)) {
   for (const plan::Assignment& assignment : action_.match.value().assignments) {
     if (assignment.operand == assignment.column) {
       request_.assigned.push_back(std::ranges::find(table_.stored, assignment.column) -
@@ -135,7 +136,7 @@ DirectUpsert::DirectUpsert(engine::Session& session, const plan::TaskPlan& plan)
   }
 }
 
-DirectUpsert::Run DirectUpsert::Apply(const std::function<ChangeBlocks()>& next_window) {
+DirectUpsert::Run DirectUpsert::Apply(const std::function<std::optional<Changes>()>& next_window) {
   Run run;
   Rows rows(*this, next_window, run);
   uint64_t inserted = 0;

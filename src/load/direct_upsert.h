@@ -8,7 +8,6 @@
 #include "apply/fold.h"
 #include "engine/row_store.h"
 #include "engine/session.h"
-#include "load/change_block.h"
 #include "load/change_keys.h"
 #include "plan/task_plan.h"
 
@@ -18,24 +17,26 @@ namespace longshore::load {
 // engine applies those by itself. Every other change is left to the fold, which keeps each key's order.
 class DirectUpsert {
  public:
+  using Changes = std::vector<const apply::Change*>;
+
   struct Run {
     apply::Outcome outcome;
-    ChangeBlocks last_window;
-    std::vector<const apply::Change*> left;  // of that window, in order, to be folded before the next run
+    Changes left;  // of the last window taken, in order, to be folded before the next run
   };
 
-  // Empty unless the task is one such upsert, and the engine is quicker that way. Within the transaction.
+  // Empty unless the task is one such upsert, and the engine is quicker that way. Within the transaction,
+  // which has locked the table unless it `shares_table`.
   static std::optional<DirectUpsert> For(engine::Session& session, const plan::TaskPlan& plan,
-                                         uint64_t changes);
+                                         uint64_t changes, bool shares_table);
 
-  // Takes windows until one has changes for the fold, or there are enough keys, or one is empty.
-  // On engine::RowRefused it has changed nothing.
-  Run Apply(const std::function<ChangeBlocks()>& next_window);
+  // Takes windows until one has changes for the fold, or there are enough keys, or it gets none. A window
+  // need only live until the next is asked for. On engine::RowRefused it has changed nothing.
+  Run Apply(const std::function<std::optional<Changes>()>& next_window);
 
  private:
   class Rows;
 
-  DirectUpsert(engine::Session& session, const plan::TaskPlan& plan);
+  DirectUpsert(engine::Session& session, const plan::TaskPlan& plan, uint64_t changes);
 
   engine::Session& session_;
   const plan::TablePlan& table_;
@@ -43,6 +44,7 @@ class DirectUpsert {
   engine::MergeRequest request_;
   std::vector<size_t> operands_;  // for each of the request's columns
   ChangeKeys change_keys_;
+  size_t keys_expected_;
 };
 
 }  // namespace longshore::load

@@ -115,13 +115,19 @@ class SpoolApplication {
 
   // For as long as it pays, and the engine refuses nothing.
   void ApplyDirectly() {
-    std::optional<DirectUpsert> direct = DirectUpsert::For(session_, load_.plan, load_.spool.changes());
+    std::optional<DirectUpsert> direct =
+        DirectUpsert::For(session_, load_.plan, load_.spool.changes(), false);
     if (direct) load_.spool.AllowRewind();
     while (direct && accounted_ < load_.spool.changes()) {
       const size_t first_chunk = chunks_taken_;
+      ChangeBlocks window;
       DirectUpsert::Run run;
       try {
-        run = direct->Apply([this] { return TakeWindow(); });
+        run = direct->Apply([&] {
+          window.clear();
+          window = TakeWindow();
+          return window.empty() ? std::nullopt : std::optional(ChangesOf(window));
+        });
       } catch (const engine::RowRefused&) {
         if (next_.valid()) next_.get();
         load_.spool.Rewind(chunks_taken_ = first_chunk);

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 #include "base/parallel.h"
 #include "engine/errors.h"
 #include "engine/failure.h"
 #include "engine/transaction.h"
 #include "load/change_keys.h"
+#include "load/direct_upsert.h"
 #include "value/codes.h"
 
 namespace longshore::load {
@@ -110,8 +112,7 @@ TaskCounts StreamLanes::RunLane(engine::Session& session, const StreamWindow& wi
 TaskCounts StreamLanes::TryLane(engine::Session& session, const StreamWindow& window, size_t number,
                                 const Lane& lane) {
   engine::Transaction transaction(session);
-  const size_t fold_bytes = WindowSize::For(session, context_.settings()).bytes;
-  const apply::Outcome outcome = Applier(session, plan_, fold_bytes, true).Apply(lane.changes);
+  const apply::Outcome outcome = ApplyChanges(session, lane.changes);
   TaskCounts counts = Count(outcome, lane.changes.size());
   std::vector<Reject> rejects = lane.rejects;
   for (const apply::Failure& failure : outcome.failures) {
@@ -131,6 +132,22 @@ TaskCounts StreamLanes::TryLane(engine::Session& session, const StreamWindow& wi
   }
   transaction.Commit();
   return counts;
+}
+
+apply::Outcome StreamLanes::ApplyChanges(engine::Session& session,
+                                         const std::vector<const apply::Change*>& changes) const {
+  Applier applier(session, plan_, WindowSize::For(session, context_.settings()).bytes, true);
+  std::optional<DirectUpsert> direct = DirectUpsert::For(session, plan_, changes.size(), true);
+  if (!direct) return applier.Apply(changes);
+  DirectUpsert::Run run;
+  try {
+    std::optional window = changes;
+    run = direct->Apply([&] { return std::exchange(window, std::nullopt); });
+  } catch (const engine::RowRefused&) {
+    return applier.Apply(changes);
+  }
+  AddOutcome(run.outcome, applier.Apply(run.left));
+  return std::move(run.outcome);
 }
 
 TaskCounts StreamLanes::Count(const apply::Outcome& outcome, size_t changes) const {

@@ -41,6 +41,8 @@ class StreamLanes {
   [[nodiscard]] std::vector<Lane> Split(const ChangeBlocks& blocks, size_t lanes) const;
   TaskCounts RunLane(engine::Session& session, const StreamWindow& window, size_t number, const Lane& lane);
   TaskCounts TryLane(engine::Session& session, const StreamWindow& window, size_t number, const Lane& lane);
+  apply::Outcome ApplyChanges(engine::Session& session,
+                              const std::vector<const apply::Change*>& changes) const;
   [[nodiscard]] TaskCounts Count(const apply::Outcome& outcome, size_t changes) const;
   void Announce(std::vector<Reject>& rejects);
 

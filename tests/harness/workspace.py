@@ -47,6 +47,12 @@ class Result:
         """The numbers that follow `name` in the job log: counts("Inserts") has one for each table."""
         return [int(n) for n in re.findall(rf"(?im)^[ .*]*{re.escape(name)}[ .:=]*(\d+)", self.stdout)]
 
+    def activity(self):
+        """TPump's rows for each statement, such as [("U", 3), ("I", 1)]."""
+        return [
+            (kind, int(rows)) for kind, rows in re.findall(r"(?m)^   ([UID])      .* (\d+)$", self.stdout)
+        ]
+
     def __repr__(self):
         return f"$ {self.command}\n{self.stdout[-8000:]}[stderr]\n{self.stderr[-8000:]}[returned {self.code}]"
 

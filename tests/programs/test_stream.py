@@ -8,7 +8,7 @@ from harness.workspace import wait_until
 TABLE = "CREATE TABLE t (k INTEGER NOT NULL, n INTEGER) UNIQUE PRIMARY INDEX (k);"
 
 
-def write_job(work, options="", source="in.txt"):
+def write_job(work, options="", source="in.txt", assignment="n = n + :d"):
     work.write(
         "job.tp",
         f"""
@@ -17,8 +17,8 @@ def write_job(work, options="", source="in.txt"):
         .BEGIN LOAD SESSIONS 2 ERRORTABLE errs {options};
         .LAYOUT l; .FIELD k * VARCHAR(10) KEY; .FIELD d * VARCHAR(10);
         .DML LABEL add DO INSERT FOR MISSING UPDATE ROWS;
-        UPDATE t SET n = n + :d WHERE k = :k;
-        INSERT INTO t VALUES (:k, :d);
+        UPDATE t SET {assignment} WHERE k = :k;
+        INSERT INTO t (k, n) VALUES (:k, :d);
         .IMPORT INFILE {source} FORMAT VARTEXT '|' LAYOUT l APPLY add;
         .END LOAD;
         .LOGOFF;
@@ -90,3 +90,29 @@ def test_a_deadlock_is_retried(work):
     other.close()
     assert "Trying again after" in job.wait().expect(0).stdout
     assert work.rows("t") == ["1|11", "2|11"]
+
+
+@pytest.mark.engines("plain")
+def test_blind_upsert_waits_for_another_writers_row(work):
+    work.sql(TABLE)
+    work.write("in.txt", "1|1\n2|1\n")
+    write_job(work, assignment="n = :d")
+    other = work.database.connect()
+    other.query("BEGIN; INSERT INTO t VALUES (2, 10)")
+    job = work.start("tpump < job.tp")
+    wait_until_blocked(work)
+    other.query("COMMIT")
+    other.close()
+    assert job.wait().expect(0).activity() == [("U", 1), ("I", 1)]
+    assert work.rows("t") == ["1|1", "2|1"]
+
+
+@pytest.mark.engines("plain")
+def test_unique_generated_column_keeps_different_keys_in_order(work):
+    work.query(
+        "CREATE TABLE t (k integer PRIMARY KEY, n integer, half integer GENERATED ALWAYS AS (n / 2) STORED UNIQUE)"
+    )
+    work.write("in.txt", "".join(f"{key}|{key}\n" for key in range(200)))
+    write_job(work, "PACK 50")
+    work.run("tpump < job.tp", env={"LONGSHORE_EXACT_CHECKPOINTS": 1})
+    assert work.rows("t", "k") == sorted(str(key) for key in range(0, 200, 2))

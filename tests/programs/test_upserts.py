@@ -1,4 +1,4 @@
-"""Large upserts that read nothing of the old row. Citus takes them by MERGE; every engine must agree."""
+"""Large upserts that read nothing of the old row. Some engines take them whole; all must agree."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -22,7 +22,15 @@ INSERT INTO t VALUES (:k, :part, :n, :v);
 .LOGOFF;
 """
 
+TPUMP = MLOAD.replace("MLOAD TABLES t", "LOAD SESSIONS 2 ERRORTABLE uv_t").replace(".END MLOAD", ".END LOAD")
+
 KEYS = 30_000
+
+
+@pytest.fixture(params=["mload", "tpump"])
+def work(work, engine, request):
+    work.utility = request.param
+    return work
 
 
 def make_table(work, rule=""):
@@ -44,8 +52,12 @@ def upsert(work, rows, changes, assignments="n = :n, v = :v", update=lambda old,
             rows[key, part] = update(old, tuple(new)) if old else tuple(new)
     work.write("changes.txt", "".join("|".join(map(str, change)) + "\n" for change in changes))
     env = {} if work.engine == "duckdb" else {"LONGSHORE_MEMORY_LIMIT": "4MB"}
-    result = work.run("mload", MLOAD.format(assignments=assignments), env=env)
-    assert {verb: result.counts(verb)[0] for verb in counts} == counts
+    script = MLOAD if work.utility == "mload" else TPUMP
+    result = work.run(work.utility, script.format(assignments=assignments), env=env)
+    if work.utility == "mload":
+        assert {verb: result.counts(verb)[0] for verb in counts} == counts
+    else:
+        assert result.activity() == [("U", counts["Updates"]), ("I", counts["Inserts"])]
     stored = work.query("SELECT k, coalesce(CAST(part AS text), ''), n, v FROM t")
     assert sorted(stored) == sorted(tuple(map(str, key + row)) for key, row in rows.items())
     assert (work.rows("uv_t", "sourceseq") if refused else []) == [str(number) for number in refused]
@@ -63,8 +75,14 @@ def test_distinct_keys(work):
 @pytest.mark.engines("postgres")
 def test_quick_route_is_taken(work, statements_sent):
     upsert(work, make_table(work), distinct_changes())
-    assert ("MERGE INTO" if work.engine == "citus" else 'DELETE FROM "public"."t"') in statements_sent()
-    assert 'UPDATE "public"."t"' not in statements_sent()
+    sign = {
+        ("mload", "postgres"): 'DELETE FROM "public"."t"',
+        ("mload", "citus"): "MERGE INTO",
+        ("tpump", "postgres"): "ON CONFLICT",
+        ("tpump", "citus"): 'UPDATE "public"."t"',
+    }[work.utility, work.engine]
+    assert sign in statements_sent()
+    assert ('UPDATE "public"."t"' in statements_sent()) == sign.startswith("UPDATE")
 
 
 def test_repeated_keys_keep_their_order(work):
@@ -102,6 +120,7 @@ def test_row_that_only_the_engine_refuses(work):
 
 
 @pytest.mark.engines("plain")
+@pytest.mark.parametrize("work", ["mload"], indirect=True)
 def test_session_that_waits_for_the_table_does_not_stall_the_load(work):
     """The load's second session would queue behind it, and it behind the load."""
     rows = make_table(work)
@@ -141,3 +160,18 @@ def test_role_that_may_not_delete(work):
     rows = make_table(work)
     with logged_on_with(work, "USAGE, CREATE ON SCHEMA public", "SELECT, INSERT, UPDATE ON t"):
         upsert(work, rows, distinct_changes())
+
+
+@pytest.mark.engines("plain")
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "PRIMARY KEY (k, part) DEFERRABLE)",
+        "PRIMARY KEY (k, part) INCLUDE (n))",
+        "PRIMARY KEY (k, part)) PARTITION BY LIST (part); CREATE TABLE t_all PARTITION OF t DEFAULT",
+    ],
+)
+def test_table_made_by_other_means(work, definition):
+    work.query(f"CREATE TABLE t (k integer, part smallint, n integer, v text, {definition}")
+    work.query("INSERT INTO t VALUES (2, 1, 0, 'old')")
+    upsert(work, {(2, 1): (0, "old")}, distinct_changes()[:3000])

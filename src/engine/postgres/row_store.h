@@ -28,7 +28,7 @@ class PostgresRowStore final : public RowStore {
   [[nodiscard]] bool PrefersRewrite(const Table& table, const ColumnList& columns) const override;
   [[nodiscard]] bool PrefersReplacing(const Table& table, size_t rows) override;
   void Delete(const Table& table, BatchSource& addresses) override;
-  [[nodiscard]] bool PrefersMerge(const Table& table, const ColumnList& key) override;
+  [[nodiscard]] bool PrefersMerge(const Table& table, const MergeRequest& request, uint64_t rows) override;
   uint64_t Merge(const Table& table, const MergeRequest& request, BatchSource& rows) override;
   void MakeDefaults(const Table& table, size_t column, size_t count, const BatchSink& sink) override;
   std::vector<RowFault> FindRefused(const Table& table, const Batch& rows) override;
@@ -52,12 +52,17 @@ class PostgresRowStore final : public RowStore {
   // An UPDATE of `columns`, or a DELETE if there are none.
   void Change(const Table& table, const ColumnList& columns, BatchSource& rows);
 
+  uint64_t MergeOnWorkers(const Table& table, const MergeRequest& request, BatchSource& rows);
+  bool AllowsOnConflict(const Table& table, const ColumnList& key);
+  uint64_t InsertOnConflict(const Table& table, const MergeRequest& request, BatchSource& rows);
+
   PostgresConnection& connection_;
   Session& session_;
   PostgresTransfer transfer_;
   ShardedRows sharded_;
   std::map<std::string, std::string> unmodified_types_;
   std::map<std::string, bool> indexed_keys_;
+  std::map<std::string, bool> on_conflict_tables_;
   std::string locked_versions_;  // by FetchLockedShards in this transaction, as the elements of a bytea[]
 };
 

@@ -1,25 +1,15 @@
-// The ways in which PostgresRowStore writes.
+// How PostgresRowStore appends, updates and deletes.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/error.h"
-#include "engine/errors.h"
-#include "engine/failure.h"
-#include "engine/postgres/errors.h"
 #include "engine/postgres/row_store.h"
 #include "engine/quote.h"
-#include "value/codes.h"
 
 namespace longshore::engine {
 namespace {
-
-std::vector<WireField> WireFieldsOf(const Table& table, const ColumnList& columns) {
-  std::vector<WireField> fields;
-  for (const size_t index : columns) fields.push_back(WireField::For(table.columns[index]));
-  return fields;
-}
 
 // Citus allows the digest's functions only in a subquery, which each node then runs on its own copy.
 std::string RowsByDigest(const Table& table, const std::string& name, const std::string& given) {
@@ -123,59 +113,6 @@ void PostgresRowStore::Change(const Table& table, const ColumnList& columns, Bat
   };
   // An updated row could take on the digest that a later statement looks for.
   arrays.SendAll(rows, send, replicated);
-}
-
-// On Citus the fold's keys, old rows and new rows would each cross the coordinator.
-bool PostgresRowStore::PrefersMerge(const Table& table, const ColumnList& key) {
-  const auto compares_exactly = [&](size_t index) {
-    const Column& column = table.columns[index];
-    return IsItsOwnKey(connection_.dialect(), column) && column.type.kind != TypeKind::kOpaque &&
-           WireField::For(column).native;
-  };
-  return std::ranges::count(key, table.distribution_column) > 0 &&
-         std::ranges::all_of(key, compares_exactly) && !IsReplicated(connection_, table) &&
-         sharded_.MayStage(table);
-}
-
-uint64_t PostgresRowStore::Merge(const Table& table, const MergeRequest& request, BatchSource& rows) {
-  const auto position_of = [&](std::optional<size_t> column) {
-    return static_cast<size_t>(std::ranges::find(request.columns, column) - request.columns.begin());
-  };
-  const auto equation = [&](size_t position) {
-    const Column& column = table.columns[request.columns[position]];
-    return QuoteName(column.name) + " = " + Given(column, position);
-  };
-  const ColumnList stored = table.StoredColumns();
-  std::string same_key;
-  std::string assignments;
-  std::string values;
-  for (const size_t column : request.key) AddToList(same_key, "t." + equation(position_of(column)), " AND ");
-  for (const size_t position : request.assigned) AddToList(assignments, equation(position));
-  for (size_t position = 0; position < stored.size(); ++position)
-    AddToList(values, Given(table.columns[stored[position]], position));
-
-  const std::vector<WireField> fields = WireFieldsOf(table, request.columns);
-  const std::string staged = sharded_.EmptyTable(table, fields, position_of(table.distribution_column));
-  const uint64_t count = transfer_.Copy(staged, fields, rows);
-  // MERGE gives only the sum of the two counts.
-  const int64_t found =
-      connection_
-          .Execute(fmt::format("SELECT count(*) FROM {} w JOIN {} t ON {}", staged, Name(table), same_key))
-          .Integer(0, 0);
-  uint64_t merged = 0;
-  try {
-    merged = transfer_.Execute({fmt::format(
-        "MERGE INTO {} t USING {} w ON {} WHEN MATCHED THEN UPDATE SET {} WHEN NOT MATCHED THEN INSERT ({}) "
-        "OVERRIDING SYSTEM VALUE VALUES ({})",
-        Name(table), staged, same_key, assignments, QuoteColumns(table, stored), values)});
-  } catch (const Unplannable& refusal) {
-    throw RowRefused(refusal.what(), code::kCheckViolated, "");
-  } catch (const Error& error) {
-    // Two keys found one row, as under a collation that ignores accents.
-    if (error.number() != failure::kSubqueryRows) throw;
-  }
-  if (merged != count) throw RowRefused("keys and rows do not match one to one", failure::kDuplicateKey, "");
-  return count - static_cast<uint64_t>(found);
 }
 
 }  // namespace longshore::engine

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <numeric>
@@ -14,6 +15,7 @@ namespace longshore::engine {
 namespace {
 
 constexpr size_t kCopyMessageBytes = size_t{64} << 10;
+constexpr size_t kRowsAddedAtOnce = 16;  // even of the longest records, that many fit in a statement
 constexpr size_t kResultBatchBytes = size_t{4} << 20;
 constexpr size_t kLoneElementOffset = 24;  // an array's header and the element's length
 
@@ -47,13 +49,13 @@ ArrayRows::ArrayRows(std::vector<WireField> fields, ColumnList columns)
   Clear();
 }
 
-void ArrayRows::Add(const Batch& batch, size_t row) {
+void ArrayRows::Add(const Batch& batch, size_t first, size_t count) {
   bytes_ = 0;
   for (size_t index = 0; index < fields_.size(); ++index) {
-    arrays_[index].AddElement(fields_[index], batch.at(row, columns_[index]));
+    arrays_[index].AddElements(fields_[index], batch.column(columns_[index]).subspan(first, count));
     bytes_ += arrays_[index].bytes().size();
   }
-  ++rows_;
+  rows_ += count;
 }
 
 void ArrayRows::Clear() {
@@ -65,8 +67,8 @@ void ArrayRows::Clear() {
 void ArrayRows::SendAll(BatchSource& source, const std::function<void()>& send, bool at_once) {
   const auto stream = source.OpenStream();
   while (const Batch* batch = stream->Next()) {
-    for (size_t row = 0; row < batch->rows(); ++row) {
-      Add(*batch, row);
+    for (size_t row = 0; row < batch->rows(); row += kRowsAddedAtOnce) {
+      Add(*batch, row, std::min(kRowsAddedAtOnce, batch->rows() - row));
       if (at_once || !full()) continue;
       send();
       Clear();
@@ -101,6 +103,12 @@ std::vector<std::string_view> ArrayRows::Parameters() const {
     }
   }
   return parameters;
+}
+
+std::vector<WireField> WireFieldsOf(const Table& table, const ColumnList& columns) {
+  std::vector<WireField> fields;
+  for (const size_t index : columns) fields.push_back(WireField::For(table.columns[index]));
+  return fields;
 }
 
 void PostgresSelection::AddColumns(const Table& table, const ColumnList& columns) {

@@ -13,13 +13,15 @@
 
 namespace longshore::engine {
 
+std::vector<WireField> WireFieldsOf(const Table& table, const ColumnList& columns);
+
 // Rows for one statement, as an array parameter for each column.
 class ArrayRows {
  public:
   // Parameter i holds the batches' column `columns[i]`; without `columns`, their column i.
   explicit ArrayRows(std::vector<WireField> fields, ColumnList columns = {});
 
-  void Add(const Batch& batch, size_t row);
+  void Add(const Batch& batch, size_t first, size_t count = 1);
   void Clear();
 
   // Calls `send` whenever it is full, unless `at_once`, and for the rest.
