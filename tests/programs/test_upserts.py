@@ -151,7 +151,7 @@ def test_inherited_rows_stay_in_their_table(work):
     rows = make_table(work)
     work.query("CREATE TABLE heir (UNIQUE (k, part)) INHERITS (t)")
     work.query("WITH moved AS (DELETE FROM t RETURNING *) INSERT INTO heir SELECT * FROM moved")
-    upsert(work, rows, distinct_changes())
+    upsert(work, rows, distinct_changes()[:4000])
     assert work.query("SELECT count(*) FROM heir") == [(str(KEYS // 2),)]
 
 

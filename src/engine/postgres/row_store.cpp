@@ -121,8 +121,10 @@ void PostgresRowStore::FetchKeys(const Table& table, const FetchRequest& request
 // moves the row, so one whose address has been handed out is only read. The SQL of `filter` is a condition.
 void PostgresRowStore::FetchLockedShards(const Table& table, const PostgresSelection& selection,
                                          const BulkStatement& filter, const BatchSink& sink) {
-  const std::string locked =
-      fmt::format("({} = ANY({}::bytea[]))", kRowVersionSql, QuoteText('{' + locked_versions_ + '}'));
+  // Without the coalesce, the planner would expect a long list to leave no rows, and search the keys for
+  // each.
+  const std::string locked = fmt::format("coalesce({} = ANY({}::bytea[]), false)", kRowVersionSql,
+                                         QuoteText('{' + locked_versions_ + '}'));
   if (!locked_versions_.empty()) {
     transfer_.Query(
         {fmt::format("SELECT {} FROM {} t WHERE {} AND {}", selection.sql, Name(table), filter.sql, locked),
