@@ -8,7 +8,7 @@ from typing import Any
 
 from racing import Bench, Case, Finding, Unavailable
 from timing import Command, alternate
-from workload import UNIQUE, Input, merge
+from workload import NON_UNIQUE, UNIQUE, Input, merge
 
 FASTLOAD_ROWS = {"duckdb": 6_000_000, "postgres": 2_000_000, "citus": 2_000_000}
 
@@ -131,7 +131,7 @@ def read_vartext(bench: Bench) -> Finding:
 
 CASES: dict[str, Case] = {
     "fastload-duckdb": partial(fastload, engine="duckdb", goal=1.5),
-    "fastload-duckdb-nupi": partial(fastload, engine="duckdb", goal=1.5, index="PRIMARY INDEX (l_orderkey)"),
+    "fastload-duckdb-nupi": partial(fastload, engine="duckdb", goal=1.5, index=NON_UNIQUE),
     "fastload-duckdb-nopi": partial(fastload, engine="duckdb", goal=1.5, index="NO PRIMARY INDEX"),
     "fastload-postgres": partial(fastload, engine="postgres", goal=1.8),
     "fastload-citus": partial(fastload, engine="citus", goal=None),
@@ -144,6 +144,9 @@ CASES: dict[str, Case] = {
     "hot-key-duckdb": partial(hot_key, engine="duckdb"),
     "hot-key-postgres": partial(hot_key, engine="postgres"),
     "shuffled-fastload-duckdb": partial(fastload, engine="duckdb", goal=None, shuffled=True),
+    "shuffled-fastload-duckdb-nupi": partial(
+        fastload, engine="duckdb", goal=None, index=NON_UNIQUE, shuffled=True
+    ),
     "shuffled-fastload-postgres": partial(fastload, engine="postgres", goal=None, shuffled=True),
     "shuffled-upsert-duckdb": partial(upsert, engine="duckdb", goal=None, shuffled=True),
     "shuffled-upsert-postgres": partial(upsert, engine="postgres", goal=None, shuffled=True),

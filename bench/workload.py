@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 UNIQUE = "UNIQUE PRIMARY INDEX (l_orderkey)"
+NON_UNIQUE = "PRIMARY INDEX (l_orderkey)"
 
 
 @dataclass(frozen=True)
