@@ -13,7 +13,7 @@ inline bool StaysInPage(const char* text, size_t bytes) {
   return reinterpret_cast<uintptr_t>(text) % kPageBytes <= kPageBytes - bytes;
 }
 
-[[gnu::no_sanitize("address", "undefined")]] inline uint64_t LoadWithinPage(const char* text) {
+__attribute__((no_sanitize("address", "undefined"))) inline uint64_t LoadWithinPage(const char* text) {
   using Unaligned [[gnu::may_alias, gnu::aligned(1)]] = uint64_t;
   return *reinterpret_cast<const Unaligned*>(text);
 }

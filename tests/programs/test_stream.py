@@ -110,7 +110,8 @@ def test_blind_upsert_waits_for_another_writers_row(work):
 @pytest.mark.engines("plain")
 def test_unique_generated_column_keeps_different_keys_in_order(work):
     work.query(
-        "CREATE TABLE t (k integer PRIMARY KEY, n integer, half integer GENERATED ALWAYS AS (n / 2) STORED UNIQUE)"
+        "CREATE TABLE t (k integer PRIMARY KEY, n integer,"
+        " half integer GENERATED ALWAYS AS (n / 2) STORED UNIQUE)"
     )
     work.write("in.txt", "".join(f"{key}|{key}\n" for key in range(200)))
     write_job(work, "PACK 50")

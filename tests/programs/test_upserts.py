@@ -92,6 +92,14 @@ def test_repeated_keys_keep_their_order(work):
     upsert(work, make_table(work), changes, "n = :n + 1", lambda old, new: (new[0] + 1, old[1]))
 
 
+def test_update_that_sets_only_the_key(work):
+    upsert(work, make_table(work), distinct_changes()[:6000], "k = :k", lambda old, new: old)
+
+
+def test_update_of_one_column(work):
+    upsert(work, make_table(work), distinct_changes()[:6000], "v = :v", lambda old, new: (old[0], new[1]))
+
+
 def test_one_key_throughout(work):
     upsert(work, make_table(work), [(7, 1, number, "new") for number in range(KEYS)])
 
