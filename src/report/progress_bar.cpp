@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/ticker.h"
 
 namespace longshore::report {
 namespace {
@@ -46,17 +47,14 @@ std::string BarCells(std::optional<double> share, double seconds) {
 }  // namespace
 
 ProgressBar::ProgressBar(LogOutput& output, bool color)
-    : output_(output), color_(color), ticker_([this] {
-        std::unique_lock lock(mutex_);
-        while (!wake_.wait_for(lock, std::chrono::milliseconds(125), [this] { return closing_; })) Draw();
-      }) {}
+    : output_(output), color_(color), ticker_(StartTicking(std::chrono::milliseconds(125), [this] {
+        const std::scoped_lock lock(mutex_);
+        Draw();
+        return true;
+      })) {}
 
 ProgressBar::~ProgressBar() {
-  {
-    const std::scoped_lock lock(mutex_);
-    closing_ = true;
-  }
-  wake_.notify_all();
+  ticker_.request_stop();
   ticker_.join();
   output_.ShowStatus("");
 }

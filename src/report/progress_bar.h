@@ -1,7 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -37,15 +36,13 @@ class ProgressBar : public event::Listener {
   LogOutput& output_;
   bool color_;
   std::mutex mutex_;
-  std::condition_variable wake_;
-  bool closing_ = false;
   event::TaskKind kind_ = event::TaskKind::kImport;
   std::string title_;  // empty between phases
   std::chrono::steady_clock::time_point began_;
   event::Progress progress_;
   std::optional<event::Progress> resumed_at_;  // speeds leave out what earlier runs did
   bool resumed_ = false;
-  std::thread ticker_;
+  std::jthread ticker_;
 };
 
 }  // namespace longshore::report
