@@ -150,3 +150,15 @@ def test_a_text_file_read_as_formatted(work):
     work.write("in.txt", LINES)
     result = work.run("mload", stdin=script("in.txt", "FASTLOAD"), code=12)
     assert "this looks like a text file read as FORMATTED (FASTLOAD); say FORMAT VARTEXT" in result.stdout
+
+
+@pytest.mark.parametrize("line", ["1 a", "1  a longer line"])
+def test_lines_that_do_not_fit_the_layout_are_refused_though_they_come_slowly(work, line):
+    work.sql(TABLE)
+    job = script("'-'", "UNFORMAT").replace("VARCHAR(5)", "CHAR(3)").replace("VARCHAR(20)", "CHAR(4)")
+    work.write("job.ml", job)
+    pieces = [line[:10], line[10:] + "\\n", f"{line}\\n" * 6]
+    writer = "; sleep 0.4; ".join(f"printf '{piece}'" for piece in pieces)
+    result = work.run(f"({writer}) | longshore run job.ml", code=12)
+    assert f"the lines have {len(line)} bytes and a line end, but the layout takes 7" in result.stdout
+    assert work.rows("t") == []

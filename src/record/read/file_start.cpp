@@ -27,6 +27,7 @@ void RefuseOtherKinds(std::string_view text) {
       {0, "\xD0\xCF\x11\xE0\xA1\xB1", "this is an Excel workbook; save it as CSV"},
       {0, "PAR1\x15", "this is a Parquet file; load it with longshore load"},
   }};
+  text = text.substr(0, text.find('\n'));  // later lines may not have come
   for (const Kind& kind : kKinds) {
     if (text.substr(std::min(kind.offset, text.size())).starts_with(kind.magic))
       throw Unframable(kind.advice);
@@ -61,12 +62,15 @@ std::optional<std::string> ChooseNewline(const TextRules& rules, std::string_vie
 }
 
 // UNFORMAT has no line ends of its own, so one that the layout does not expect would shift every later
-// record. False if the first line has not come yet.
-bool ExamineUnformatted(const InputSpec& spec, std::string_view text, bool final, FileTraits& traits) {
+// record. False if the lines that decide have not come yet.
+bool ExamineUnformatted(const InputSpec& spec, std::string_view text, bool final, bool may_wait,
+                        FileTraits& traits) {
   const RecordShape shape(spec, traits.scale);
   const size_t record = shape.Measure({});
-  const size_t feed = text.find('\n');
-  if (feed == std::string_view::npos && !final) return text.size() > record + 1;
+  const size_t longest_line = may_wait ? kEnoughToJudge / 2 : record + 2;
+  const size_t feed = text.substr(0, longest_line).find('\n');
+  if (feed == std::string_view::npos && text.size() >= longest_line) return true;
+  if (feed == std::string_view::npos && !final) return false;
   const size_t line = text.substr(0, feed).find_last_not_of('\r') + 1;
   size_t at = 0;
   for (const Slot& slot : shape.slots()) {
@@ -75,8 +79,10 @@ bool ExamineUnformatted(const InputSpec& spec, std::string_view text, bool final
     at += size;
   }
   const size_t period = feed + 1;
-  const bool regular = feed != std::string_view::npos && text.find('\n', period) == period + feed;
-  if (traits.line_bytes > 0 || !regular || record % period == 0 || period % record == 0) return true;
+  if (traits.line_bytes > 0 || feed == std::string_view::npos || record % period == 0 || period % record == 0)
+    return true;
+  if (text.size() < 2 * period) return final;
+  if (text.find('\n', period) != period + feed) return true;
   throw Unframable(
       fmt::format("the lines have {} bytes and a line end, but the layout takes {}; correct its widths, and "
                   "end it with a CHAR(1) field for the line end or use the format TEXT",
@@ -164,7 +170,7 @@ std::optional<FileStart> ExamineStart(const InputSpec& spec, std::string_view te
     return std::nullopt;
   if (!HoldsOnlyText(spec)) return start;
   if (BoundaryOf(spec) == Boundary::kLayout && rules.charset.extends_ascii() &&
-      !ExamineUnformatted(spec, text, final, start.traits)) {
+      !ExamineUnformatted(spec, text, final, is_stored || MayWaitForPipe(spec), start.traits)) {
     return std::nullopt;
   }
   NoticeUtf8(rules, text, start);

@@ -134,8 +134,7 @@ std::vector<FirstRecord> SplitFirstRecords(const InputSpec& spec, std::string_vi
 size_t RecordsToCompare(const InputSpec& spec, bool is_stored, bool first_has_surplus) {
   constexpr size_t kRecordsOfPipe = 10;
   if (is_stored) return kMostRecords;
-  const bool may_wait = !TraitsOf(spec.utility).streams && !spec.source.inmod && !spec.source.access_module;
-  return may_wait && first_has_surplus ? kRecordsOfPipe : 1;
+  return MayWaitForPipe(spec) && first_has_surplus ? kRecordsOfPipe : 1;
 }
 
 // A record may be as wide as most, or as the first unless that has just one field more than they.
@@ -155,6 +154,10 @@ void LimitWidth(const FirstRecord& top, std::span<const FirstRecord> data, size_
 }
 
 }  // namespace
+
+bool MayWaitForPipe(const InputSpec& spec) {
+  return !TraitsOf(spec.utility).streams && !spec.source.inmod && !spec.source.access_module;
+}
 
 bool ExamineFirstRecords(const InputSpec& spec, std::string_view text, bool at_end, bool is_stored,
                          FileStart& start) {
