@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <utility>
 
 #include "base/text.h"
 #include "engine/errors.h"
@@ -35,7 +36,7 @@ SELECT set_config(name, '0', false) FROM unnest(ARRAY['statement_timeout', 'tran
 // The search path is extended to the extensions whose types have an equality, so that keys are compared by
 // it.
 constexpr const char* kPostgresSetup = R"(
-SET client_min_messages = error; SET standard_conforming_strings = on; SET TimeZone = 'UTC';
+SET client_min_messages = warning; SET standard_conforming_strings = on; SET TimeZone = 'UTC';
 SET DateStyle = 'ISO, YMD'; SET IntervalStyle = postgres; SET extra_float_digits = 3; SET bytea_output = hex;
 SET jit = off; SET default_transaction_isolation = 'read committed';
 SELECT EXISTS (SELECT FROM pg_extension WHERE extname = 'citus'),
@@ -102,6 +103,11 @@ bool LostCitusWorker(const std::string& state, const std::string& message) {
          });
 }
 
+// Where Citus misplaces a subquery's rows, it only warns, and goes on as if there were none.
+void NoteLostRows(void* has_lost_rows, const PGresult* notice) {
+  if (ErrorField(notice, PG_DIAG_SQLSTATE) == "CIINF") *static_cast<bool*>(has_lost_rows) = true;
+}
+
 [[noreturn]] void ThrowPostgresError(const PGresult* result) {
   const std::string state = ErrorField(result, PG_DIAG_SQLSTATE);
   std::string message = ErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
@@ -146,7 +152,7 @@ PostgresConnection::PostgresConnection(const ConnectOptions& options)
     : options_(options),
       connection_(LogOnToPostgres(options), PQfinish),
       cancel_(PQgetCancel(connection_.get()), PQfreeCancel) {
-  PQsetNoticeProcessor(handle(), [](void*, const char*) {}, nullptr);
+  PQsetNoticeReceiver(handle(), NoteLostRows, &has_lost_rows_);
   if (PQserverVersion(handle()) < kOldestServer) {
     throw SevereError(fmt::format("{} runs PostgreSQL {}; Longshore needs 15 or later", description(),
                                   PQparameterStatus(handle(), "server_version")));
@@ -184,13 +190,16 @@ void PostgresConnection::Select(const TypedQuery& query, const BatchSink& sink) 
 
 PostgresResult PostgresConnection::Check(PGresult* result) {
   PostgresResult owned(result);
+  const bool has_lost_rows = std::exchange(has_lost_rows_, false);
   if (result == nullptr) Fail();
   const ExecStatusType status = PQresultStatus(result);
-  if (status != PGRES_FATAL_ERROR && status != PGRES_BAD_RESPONSE) return owned;
+  const bool has_failed = status == PGRES_FATAL_ERROR || status == PGRES_BAD_RESPONSE;
+  if (!has_failed && !has_lost_rows) return owned;
   while (const PostgresResult further{PQgetResult(handle())}) {
     const ExecStatusType further_status = PQresultStatus(further.get());
     if (further_status == PGRES_COPY_IN || further_status == PGRES_COPY_OUT) break;
   }
+  if (!has_failed) throw Unplannable("Citus lost the rows of a subquery");
   if (PQstatus(handle()) == CONNECTION_BAD || ErrorField(result, PG_DIAG_SQLSTATE).empty()) Fail();
   ThrowPostgresError(result);
 }

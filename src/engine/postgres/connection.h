@@ -41,6 +41,9 @@ class PostgresConnection final : public Connection {
   // Owns what a libpq call returned. Throws if it is null or a failure, after reading any further results.
   PostgresResult Check(PGresult* result);
 
+  // Whether the running statement's rows are not to be trusted. Check then throws.
+  [[nodiscard]] bool has_lost_rows() const { return has_lost_rows_; }
+
   // Throws for a libpq call that failed without a result, such as PQputCopyData.
   [[noreturn]] void Fail();
 
@@ -62,6 +65,7 @@ class PostgresConnection final : public Connection {
   ConnectOptions options_;
   Dialect dialect_;
   bool server_is_set_otherwise_ = false;
+  bool has_lost_rows_ = false;
   std::unique_ptr<PGconn, void (*)(PGconn*)> connection_;
   std::unique_ptr<PGcancel, void (*)(PGcancel*)> cancel_;
 };

@@ -242,7 +242,7 @@ void PostgresTransfer::ReceiveRows(std::span<const WireField> fields, const Batc
   };
   try {
     while (PGresult* next = PQgetResult(connection_.handle())) {
-      const bool is_row = PQresultStatus(next) == PGRES_SINGLE_TUPLE;
+      const bool is_row = PQresultStatus(next) == PGRES_SINGLE_TUPLE && !connection_.has_lost_rows();
       const PostgresResult result = is_row ? PostgresResult(next) : connection_.Check(next);
       if (!is_row) continue;
       for (int index = 0; std::cmp_less(index, fields.size()); ++index) {

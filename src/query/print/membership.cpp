@@ -84,7 +84,9 @@ std::string PrintInQuery(const eval::Printer& printer, const Membership& test, b
   constexpr size_t kLongestRepeatedQuery = size_t{16} << 10;
   const MemberKeys keys = KeysOfMembership(printer, test, false);
   const std::optional<Type> type = PlainComparison(printer, test);
-  if (!printer.is_duckdb() && filters && negated && test.query.size() <= kLongestRepeatedQuery)
+  // Citus loses the rows of the second copy.
+  const bool has_anti_join = printer.dialect.kind == EngineKind::kPostgres;
+  if (has_anti_join && filters && negated && test.query.size() <= kLongestRepeatedQuery)
     return AsAntiJoin(keys, test.query);
   const std::string_view inverse = negated ? "NOT " : "";
   if (type && (negated || !filters))

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <map>
+#include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
-#include <memory>
-#include <set>
 #include "eval/sql/printer.h"
 #include "query/bind/tree.h"
 
@@ -28,13 +29,15 @@ class SqlPrinter {
  public:
   enum class Use : uint8_t {
     kStatement,
-    kGathered,  // a statement for which Citus brings each table to the coordinator, so that any join works
     kView,
     kConstraint,  // or a default: it can hold no subquery
   };
 
   SqlPrinter(const Dialect& dialect, const ValueRules& rules, Use use = Use::kStatement,
              std::shared_ptr<FloatOperands> float_operands = std::make_shared<FloatOperands>());
+
+  // If set, it gives the SQL for reading a table, in place of the table's own name.
+  std::function<std::string(const TableName&)> stand_in;
 
   // Its columns are c0, c1 and so on; more may follow, for Order. Its rows are in no order.
   std::string Query(const BoundQuery& query);

@@ -101,7 +101,7 @@ std::string SqlPrinter::FromItem(const Source& source) {
     // A view must not mention the name under which Longshore happens to attach a DuckDB file.
     rows = engine::QuoteTable(use_ == Use::kView ? Dialect{.kind = EngineKind::kPostgres} : printer_.dialect,
                               source.table);
-    if (use_ == Use::kGathered) rows = fmt::format("(SELECT * FROM {} OFFSET 0)", rows);
+    if (stand_in) rows = stand_in(source.table);
   }
   return rows + " AS " + source.alias;
 }

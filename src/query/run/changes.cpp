@@ -62,12 +62,13 @@ class RowWriter {
   }
 
   uint64_t Update(const sql::Update& update) {
+    if (ReadsCopies()) Lock();
     Scope scope = ScopeOf(update.alias, update.from);
     const std::string where = Where(update.where, scope);
     const ColumnValues values = AssignedValues(update.assignments, scope);
     const RuleChecker rules(workspace_, target_.info(), PositionsOf(values));
     if (scope.from.empty() && !rules.HasRules() && !rules.HasChildren() && view_checks_.empty() &&
-        !MovesShard(values) && !workspace_.gathers) {
+        !MovesShard(values) && !ReadsCopies()) {
       return workspace_.Run(fmt::format("UPDATE {} AS t SET {}{}", quoted_, Assignments(values), where))
           .changed;
     }
@@ -83,12 +84,13 @@ class RowWriter {
   }
 
   uint64_t Delete(const sql::Delete& deletion) {
+    if (ReadsCopies()) Lock();
     Scope scope = ScopeOf(deletion.alias, deletion.from);
     const std::string where = Where(deletion.where, scope);
     const RuleChecker rules(workspace_, target_.info(), table_.StoredColumns());
-    if (rules.HasChildren() || workspace_.gathers) Lock();
+    if (rules.HasChildren()) Lock();
     uint64_t count = 0;
-    if (workspace_.gathers) {
+    if (ReadsCopies()) {
       const std::string stage = StageTouchedRows({}, From(scope), where);
       count = DeleteStaged(stage);
       workspace_.Run("DROP TABLE " + stage);
@@ -222,6 +224,9 @@ class RowWriter {
   }
 
   void Lock() const { workspace_.catalog.session().LockTables({&table_.name, 1}); }
+
+  // The target must then be locked before anything is printed, which may copy it.
+  [[nodiscard]] bool ReadsCopies() const { return workspace_.copies != nullptr; }
 
   [[nodiscard]] bool IsSpread() const { return workspace_.dialect().kind == EngineKind::kCitus; }
 
@@ -358,20 +363,10 @@ class RowWriter {
     return JoinSql(items);
   }
 
-  // A rollback drops it too.
   [[nodiscard]] std::string Stage(const std::string& rows,
                                   const std::string& name = "longshore stage") const {
-    const std::string stage = workspace_.Quote({std::string(kVolatileSchema), name});
-    workspace_.Run(fmt::format(
-        "CREATE TEMPORARY TABLE {} AS SELECT row_number() OVER () AS n, * FROM ({}) AS r", stage, rows));
-    // The planner needs only its size, and the usual sample takes ten times as long.
-    if (!workspace_.dialect().is_duckdb()) {
-      // One at a time, since Citus hands the whole text of a SET LOCAL to its workers.
-      workspace_.Run("SET LOCAL default_statistics_target = 10");
-      workspace_.Run("ANALYZE " + stage);
-      workspace_.Run("SET LOCAL default_statistics_target TO DEFAULT");
-    }
-    return stage;
+    return workspace_.MakeTemporary(name,
+                                    fmt::format("SELECT row_number() OVER () AS n, * FROM ({}) AS r", rows));
   }
 
   // DuckDB 2.0 can lose a statement's rows without an error. Elsewhere a policy or a trigger may skip some.
@@ -420,9 +415,7 @@ class RowWriter {
     }
     NameList address = Address();
     for (size_t index = 0; index < address.size(); ++index) address[index] += fmt::format(" AS a{}", index);
-    from.insert(from.begin(), workspace_.gathers
-                                  ? fmt::format("(SELECT ctid, * FROM {} OFFSET 0) AS t", quoted_)
-                                  : quoted_ + " AS t");
+    from.insert(from.begin(), workspace_.Readable(table_.name) + " AS t");
     return Stage(fmt::format("SELECT {}{}, {} FROM {}{}", more, JoinSql(address), StagedItems(values),
                              JoinSql(from), where));
   }

@@ -87,9 +87,11 @@ struct StatementRunner {
     try {
       workspace.catalog.session().Attempt([&] { result = RunBody(); });
     } catch (const engine::Unplannable&) {
-      Workspace gathering = workspace;
-      gathering.gathers = true;
-      result = StatementRunner{gathering, statement, state, macro_depth}.RunBody();
+      std::map<std::string, std::string> copies;
+      Workspace copying = workspace;
+      copying.copies = &copies;
+      result = StatementRunner{copying, statement, state, macro_depth}.RunBody();
+      for (const auto& [table, copy] : copies) workspace.Run("DROP TABLE " + copy);
     }
     return result;
   }

@@ -18,11 +18,39 @@ Compiler Workspace::NewCompiler(SqlPrinter::Use use) const {
     if (relation.is_view) RequireKind(relation, "view");
     return catalog.InspectColumns(relation).table;
   };
+  SqlPrinter printer(dialect(), context.rules, use, float_operands);
+  if (copies != nullptr && !is_stored)
+    printer.stand_in = [*this](const TableName& name) { return Readable(name); };
   return {
       Binder({context.rules, context.parameters, lookup, catalog.ResolveDatabase(""), is_stored,
               [*this, is_stored](const TableName& name) { return FindSystemView(*this, name, is_stored); }}),
-      SqlPrinter(dialect(), context.rules, gathers && !is_stored ? SqlPrinter::Use::kGathered : use,
-                 float_operands)};
+      std::move(printer)};
+}
+
+std::string Workspace::MakeTemporary(const std::string& name, const std::string& query) const {
+  const std::string table = Quote({std::string(kVolatileSchema), name});
+  Run(fmt::format("CREATE TEMPORARY TABLE {} AS {}", table, query));
+  // The planner needs only its size, and the usual sample takes ten times as long.
+  if (!dialect().is_duckdb()) {
+    // One at a time, since Citus hands the whole text of a SET LOCAL to its workers.
+    Run("SET LOCAL default_statistics_target = 10");
+    Run("ANALYZE " + table);
+    Run("SET LOCAL default_statistics_target TO DEFAULT");
+  }
+  return table;
+}
+
+std::string Workspace::Readable(const TableName& name) const {
+  constexpr const char* kMayBeSpread =
+      "SELECT relkind = 'v' OR oid IN (SELECT logicalrelid FROM pg_dist_partition) FROM pg_class "
+      "WHERE oid = CAST($1 AS regclass)";
+  std::string table = Quote(name);
+  if (copies == nullptr) return table;
+  if (!copies->contains(table)) {
+    if (!catalog.connection().Execute(kMayBeSpread, {table}).Boolean(0, 0)) return table;
+    copies->emplace(table, MakeTemporary(fmt::format("longshore copy {}", copies->size()), "TABLE " + table));
+  }
+  return copies->at(table);
 }
 
 Relation Workspace::RowsOf(const TableName& name) const {

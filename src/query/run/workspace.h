@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -30,7 +31,9 @@ struct Workspace {
   // The session's volatile tables that are ON COMMIT DELETE ROWS.
   std::vector<TableName>& emptied_on_commit;
 
-  bool gathers = false;  // see SqlPrinter::Use
+  // Set while a statement runs on the coordinator's copies of Citus tables, so that any query has a plan. It
+  // holds each copy by its table, both quoted.
+  std::map<std::string, std::string>* copies = nullptr;
   std::shared_ptr<FloatOperands> float_operands = std::make_shared<FloatOperands>();
 
   [[nodiscard]] const Dialect& dialect() const { return catalog.dialect(); }
@@ -41,6 +44,12 @@ struct Workspace {
   }  // NOLINT(*-nodiscard)
 
   [[nodiscard]] Compiler NewCompiler(SqlPrinter::Use use = SqlPrinter::Use::kStatement) const;
+
+  // Stores a query's rows, and gives the quoted name. A rollback drops the table too.
+  [[nodiscard]] std::string MakeTemporary(const std::string& name, const std::string& query) const;
+
+  // The quoted name under which to read a table or view: its own, or that of its copy.
+  [[nodiscard]] std::string Readable(const TableName& name) const;
 
   // The relation that holds the rows of `name`: for a GLOBAL TEMPORARY table, this session's instance.
   [[nodiscard]] Relation RowsOf(const TableName& name) const;
