@@ -196,10 +196,12 @@ class PostgresDatabase(Database):
                 "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database()"
                 " AND pid <> pg_backend_pid() AND backend_type = 'client backend'"
             )
+            if self.engine == "citus":  # it fails if a distribution column's type goes first
+                for (table,) in connection.query("SELECT logicalrelid::text FROM pg_dist_partition"):
+                    connection.query(f"DROP TABLE IF EXISTS {table} CASCADE")
             for (schema,) in connection.query(
                 "SELECT quote_ident(nspname) FROM pg_namespace"
                 " WHERE nspname !~ '^(pg_|information_schema$|citus$|citus_internal$|columnar)'"
-                " ORDER BY nspname = 'public'"  # Citus fails if a distribution column's type goes first
             ):
                 connection.query(f"DROP SCHEMA {schema} CASCADE")
             connection.query("CREATE SCHEMA public; GRANT USAGE ON SCHEMA public TO PUBLIC")
