@@ -112,3 +112,30 @@ def test_progress_bar(work, no_color):
         assert terminal.wait() == 0
     assert ("\x1b[32m" in terminal.seen) == (not no_color)
     assert "\x1b" not in (work.folder / "job.log").read_text()
+
+
+@pytest.mark.engines("duckdb")
+def test_progress_bar_of_parallel_transporter(work):
+    work.sql("CREATE TABLE t (k INTEGER) UNIQUE PRIMARY INDEX (k);")
+    os.mkfifo(work.folder / "feed")
+    with closing(Terminal(work, "tdload -f feed -t t > job.log")) as terminal:
+        with open(work.folder / "feed", "w") as feed:
+            feed.write("".join(f"{k}\n" for k in range(1500)))
+            feed.flush()
+            terminal.expect("Reading [")
+            terminal.expect("1,500 records")
+        assert terminal.wait() == 0
+    assert "\x1b" not in (work.folder / "job.log").read_text()
+
+
+@pytest.mark.engines("duckdb")
+def test_progress_bar_of_an_export(work):
+    work.query("CREATE TABLE t AS SELECT range AS k FROM range(300000)")
+    os.mkfifo(work.folder / "drain")
+    with closing(Terminal(work, "longshore export t > drain")) as terminal:
+        with open(work.folder / "drain") as drain:
+            terminal.expect("Exporting [")
+            terminal.expect(" records")
+            lines = drain.read().splitlines()
+        assert terminal.wait() == 0
+    assert sorted(lines) == sorted(["k", *map(str, range(300000))])

@@ -108,6 +108,23 @@ def test_running_job_is_seen_steered_and_shows_no_password(work):
     assert work.query("SELECT count(*), count(DISTINCT k) FROM t") == [("300", "300")]
 
 
+def test_running_job_takes_a_checkpoint_and_is_terminated(work):
+    work.sql("CREATE MULTISET TABLE t (k INTEGER);")
+    work.write("in.csv", "".join(f"{key}\n" for key in range(300)))
+    command = "tdload -f in.csv -t t feed --StreamRate "
+    job = work.start(f"{command} 60")
+    wait_until(lambda: "feed-1" in work.run("twbstat").stdout, "twbstat lists the job")
+    assert "running" in work.run("twbcmd feed-1 JOB STATUS").stdout
+    work.run("twbcmd feed-1 JOB CHECKPOINT")
+    job.wait_for("The operator asked for a checkpoint")
+    work.run("twbcmd feed-1 JOB TERMINATE")
+    job.wait().expect(8)
+    assert 0 < len(work.rows("t")) < 300
+    assert "not the id of one running job" in work.run("twbcmd feed-1 JOB STATUS", code=8).stderr
+    work.run(f"{command} 0")
+    assert work.query("SELECT count(*), count(DISTINCT k) FROM t") == [("300", "300")]
+
+
 def digits(random, count):
     return str(random.choice([10**count - 1, random.randrange(10**count)]))
 
