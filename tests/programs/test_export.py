@@ -261,5 +261,5 @@ def test_one_snapshot_while_others_write(work, threads):
         )
         work.query("UPDATE t SET i = -i WHERE i % 3 = 0; INSERT INTO t VALUES (0, 0)")
         assert list(rows) == expected[1:]
-    assert stripes == [("0" if threads == 1 else "3",)]
+    assert stripes == [("0" if threads == 1 or work.engine == "citus" else "3",)]
     export.wait().expect(0)
