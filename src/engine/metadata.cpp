@@ -102,6 +102,7 @@ void Members(auto& archive, Metadata& metadata) {
   archive.Member("foreign_keys", metadata.foreign_keys);
   archive.Member("note", metadata.note);
   archive.Member("definition", metadata.definition);
+  archive.Member("expansion", metadata.expansion);
   archive.Member("uses", metadata.uses);
   archive.Member("columns", metadata.columns);
 }

@@ -60,8 +60,10 @@ struct Metadata {
 
   std::string note;             // of an auxiliary table
   std::string definition;       // of a view or a macro
+  std::string expansion;        // a view's definition with each * written out, if it has any
   std::vector<TableName> uses;  // what a view reads
 
+  [[nodiscard]] const std::string& Meaning() const { return expansion.empty() ? definition : expansion; }
   [[nodiscard]] const ColumnFacts* FindColumn(std::string_view name) const;
 };
 

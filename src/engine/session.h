@@ -25,6 +25,7 @@ struct SessionState {
   bool owns_transaction = false;
   std::optional<DateForm> date_form;
   std::string query_band;
+  std::string user;                          // as DuckDB was last told
   std::vector<TableName> emptied_on_commit;  // volatile tables that are ON COMMIT DELETE ROWS
 };
 

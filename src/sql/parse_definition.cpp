@@ -103,7 +103,8 @@ DropIndex ReadIndexToDrop(Cursor& cursor) {
 }
 
 std::optional<ObjectKind> AcceptKindToDrop(Cursor& cursor) {
-  if (cursor.Accept("TABLE") || cursor.Accept("TEMPORARY TABLE")) return ObjectKind::kTable;
+  if (cursor.Accept("TABLE")) return ObjectKind::kTable;
+  if (cursor.Accept("TEMPORARY TABLE")) return ObjectKind::kInstance;
   if (cursor.Accept("VIEW")) return ObjectKind::kView;
   if (cursor.Accept("MACRO")) return ObjectKind::kMacro;
   if (cursor.AcceptOneOf("DATABASE USER")) return ObjectKind::kDatabase;

@@ -139,8 +139,11 @@ Expression ReadRowTest(Cursor& cursor, Expression first) {
     }
     return test;
   }
-  test.negated = cursor.Accept("NOT");
-  if (!cursor.Accept("IN") || !StartsQuery(cursor, cursor.Second())) {
+  const bool is_unlike_all = cursor.Accept("<> ALL");
+  test.negated = is_unlike_all || cursor.Accept("NOT");
+  const bool is_membership =
+      is_unlike_all || cursor.Accept("IN") || cursor.Accept("= ANY") || cursor.Accept("= SOME");
+  if (!is_membership || !StartsQuery(cursor, cursor.Second())) {
     throw ErrorAt(test.place,
                   "a list of values in brackets is supported only before IN (SELECT ...) or OVERLAPS");
   }

@@ -9,8 +9,8 @@ namespace longshore::sql {
 namespace {
 
 std::string_view KeywordOf(ObjectKind kind) {
-  constexpr std::array<std::string_view, 7> kWords = {"TABLE",  "VIEW",       "MACRO",          "DATABASE",
-                                                      "COLUMN", "JOIN INDEX", "ERROR TABLE FOR"};
+  constexpr std::array<std::string_view, 8> kWords = {
+      "TABLE", "VIEW", "MACRO", "DATABASE", "COLUMN", "JOIN INDEX", "ERROR TABLE FOR", "TEMPORARY TABLE"};
   return kWords[static_cast<size_t>(kind)];
 }
 

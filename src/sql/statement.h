@@ -269,6 +269,7 @@ enum class ObjectKind : uint8_t {
   kColumn,      // only in Comment
   kJoinIndex,   // or a hash index
   kErrorTable,  // only in Drop: DROP ERROR TABLE FOR name
+  kInstance,    // only in Drop: the session's rows of a GLOBAL TEMPORARY table
 };
 
 struct Drop {

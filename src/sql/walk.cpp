@@ -32,6 +32,7 @@ void TreeWalker::Walk(Statement& statement) {
 }
 
 void TreeWalker::Walk(Query& query) {
+  on_query(query);
   const size_t outer_names = with_names_.size();
   for (const NamedQuery& named : query.with) with_names_.push_back(named.name);
   for (NamedQuery& named : query.with) Walk(named.query);

@@ -9,6 +9,7 @@ namespace longshore::sql {
 // Visits the parts of a tree, parents first. Shared subqueries are copied, so a visitor may change them.
 struct TreeWalker {
   std::function<void(Expression&)> on_expression = [](Expression&) {};
+  std::function<void(Query&)> on_query = [](Query&) {};
   std::function<void(TableName&)> on_table = [](TableName&) {};  // that a query or DML reads or writes
 
   void Walk(Statement& statement);

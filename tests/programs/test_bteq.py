@@ -70,12 +70,12 @@ MODES = {
 }
 
 
-@pytest.mark.parametrize("mode", ["plain", "ansi"])
+@pytest.mark.parametrize("mode", MODES)
 def test_batched_imports_equal_single_requests(work, mode):
     batched = single = ""
     for number, request in enumerate(REQUESTS if mode == "plain" else [INSERT_SET + INSERT, INSERT]):
         work.write(f"{number}.txt", "".join("|".join(record) + "\n" for record in random_records(number)))
-        opening = f".IMPORT VARTEXT FILE = {number}.txt\n"
+        opening = f".IMPORT VARTEXT FILE = {number}.txt\n" + "BT;\n" * (mode == "brackets")
         batched += f"{opening}.REPEAT *\n{USING}{request}\n{MODES[mode][1]}\n"
         single += opening + f"{USING}{request}\n" * RECORDS + f"{MODES[mode][1]}\n"
     compare(work, batched, single, *MODES[mode])

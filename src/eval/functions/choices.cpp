@@ -100,7 +100,9 @@ Fragment PrintPicked(const SqlCall& call, bool null_matches) {
   };
   std::vector<std::string> numbers;
   while (numbers.size() < (call.args.size() - 1) / 2) numbers.push_back(std::to_string(numbers.size()));
-  return PrintBranches(call, ' ' + call.printer.With(call.args[0], number_of).sql, numbers, 2);
+  return call.printer.With(call.printer.With(call.args[0], number_of), [&](const Fragment& number) {
+    return PrintBranches(call, ' ' + number.sql, numbers, 2);
+  });
 }
 
 NodePointer BindCase(Call& call) {

@@ -296,7 +296,11 @@ NodePointer BindUser(Call& call) {
                       {.kind = TypeKind::kVarChar, .length = 128, .case_specific = call.case_specific});
 }
 
-Fragment PrintUser(const SqlCall& call) { return call.GiveCast("CURRENT_USER"); }
+// DuckDB has no users, so each SQL session tells it the logon's.
+Fragment PrintUser(const SqlCall& call) {
+  return call.GiveCast(call.printer.is_duckdb() ? "coalesce(getvariable('longshore_user'), CURRENT_USER)"
+                                                : "CURRENT_USER");
+}
 
 }  // namespace
 

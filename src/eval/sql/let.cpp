@@ -44,8 +44,9 @@ bool HoldsSubquery(std::string_view sql) { return sql.find("SELECT ") != std::st
 // A name costs PostgreSQL a subplan for each row, which is more than a little arithmetic.
 bool IsBetterRepeated(const Printer& printer, const Fragment& value, size_t uses) {
   constexpr size_t kLongestInConstraint = size_t{64} << 10;
+  // DuckDB itself repeats the operand of an IN or a simple CASE.
+  if (value.sql.find("random()") != std::string::npos) return uses < (printer.is_duckdb() ? 1U : 2U);
   if (uses < 2) return true;
-  if (value.sql.find("random()") != std::string::npos) return false;
   if (printer.repeats_operands) return value.sql.size() * uses <= kLongestInConstraint;
   if (HoldsSubquery(value.sql)) return false;
   // DuckDB's TRY refuses to hold an error().

@@ -30,9 +30,9 @@ std::vector<TableUse> OwnUsesOf(const sql::Statement& statement) {
   if (const auto* index = std::get_if<sql::CreateIndex>(&body)) return {{UseKind::kAlter, index->table}};
   if (const auto* index = std::get_if<sql::DropIndex>(&body)) return {{UseKind::kAlter, index->table}};
   if (const auto* call = std::get_if<sql::Execute>(&body)) return {{UseKind::kCall, call->macro}};
-  if (const auto* drop = std::get_if<sql::Drop>(&body);
-      drop != nullptr && drop->kind == sql::ObjectKind::kTable) {
-    return {{UseKind::kDrop, drop->name}};
+  if (const auto* drop = std::get_if<sql::Drop>(&body)) {
+    if (drop->kind == sql::ObjectKind::kTable) return {{UseKind::kDrop, drop->name}};
+    if (drop->kind == sql::ObjectKind::kInstance) return {{UseKind::kClear, drop->name}};
   }
   if (const auto* rename = std::get_if<sql::Rename>(&body);
       rename != nullptr && rename->kind == sql::ObjectKind::kTable) {

@@ -60,6 +60,7 @@ struct Scope {
   BoundSelect* select = nullptr;
   bool binds_results = false;           // the select list, QUALIFY or ORDER BY
   const sql::Select* syntax = nullptr;  // of `select`
+  mutable size_t columns_found = 0;     // by name, so far
 };
 
 // The first stage of the compiler: from the syntax tree of one statement to its typed tree. It knows nothing
@@ -80,6 +81,9 @@ class Binder {
   explicit Binder(Options options) : options_(std::move(options)) {}
   Binder(const Binder&) = delete;
   Binder& operator=(const Binder&) = delete;
+
+  // If set, it is told of each table that a * stands for.
+  std::function<void(const sql::Expression& star, const Range&)> on_star;
 
   const BoundQuery& Query(const sql::Query& query, const Scope* outer = nullptr);
   const Term* Expression(const sql::Expression& expression, Scope& scope);
@@ -112,6 +116,7 @@ class Binder {
     std::string name;
     std::string alias;
     std::vector<OutputColumn> columns;
+    size_t uses = 0;
   };
 
   // expressions.cpp

@@ -24,6 +24,10 @@ constexpr int kDeepestTerm = 4 * sql::kNestingMax;
 
 bool IsOpaque(const Term* term) { return term->type.kind == TypeKind::kOpaque; }
 
+size_t ColumnsFoundIn(const Scope* scope) {
+  return scope == nullptr ? 0 : scope->columns_found + ColumnsFoundIn(scope->outer);
+}
+
 void RequireCondition(const Type& type) {
   if (type.kind <= TypeKind::kFloat || type.kind == TypeKind::kOpaque) return;
   throw UserError(fmt::format("a condition is needed here, not a {}", TypeName(type)));
@@ -179,6 +183,8 @@ const Term* Binder::Dispatch(const sql::Expression& expression, Scope& scope) {
   RequireKnownFunction(expression);
   if (expression.text == "SESSION") return Make({term::SessionNumber{}, {TypeKind::kInteger}}, "");
   if (expression.text != "DATABASE") return Aggregate(expression, scope);
+  if (options_.is_stored)
+    throw UserError("DATABASE cannot stand in a view, a default or a CHECK; write the database's name");
   return ConstantTerm(eval::Expression::Constant(Value::Text(options_.database),
                                                  {.kind = TypeKind::kVarChar, .length = 128}));
 }
@@ -231,13 +237,15 @@ const Term* Binder::Operation(const sql::Expression& expression, Scope& scope) {
 
 const Term* Binder::Subquery(const sql::Expression& expression, Scope& scope) {
   const std::vector<const Term*> operands = Operands(expression, scope);
+  const size_t found = ColumnsFoundIn(&scope);
   const BoundQuery& query = Query(*expression.query, &scope);
   const size_t needed = std::max<size_t>(operands.size(), 1);
   if (expression.kind != SyntaxKind::kExists && query.columns.size() != needed)
     throw UserError(
         fmt::format("the subquery gives {} columns, where {} are needed", query.columns.size(), needed));
   return Make(
-      {term::Subquery{expression.kind, expression.negated, expression.text, &query},
+      {term::Subquery{expression.kind, expression.negated, expression.text, &query,
+                      ColumnsFoundIn(&scope) > found},
        expression.kind == SyntaxKind::kSubquery ? query.columns.front().type : Type{TypeKind::kBoolean},
        operands},
       std::nullopt);

@@ -148,7 +148,10 @@ const Term* Binder::Name(const sql::Expression& name, Scope& scope) {
   const bool is_qualified = !name.table.name.empty();
   bool has_table = false;
   for (const Scope* level = &scope; level != nullptr && !(is_qualified && has_table); level = level->outer) {
-    if (const NamedTerm* column = FindInScope(name, *level, has_table)) return column->value;
+    if (const NamedTerm* column = FindInScope(name, *level, has_table)) {
+      ++level->columns_found;
+      return column->value;
+    }
     const sql::SelectItem* item = level != &scope || is_qualified ? nullptr : FindAlias(name.text, scope);
     if (item == nullptr) continue;
     const Term* value = Item(*item, scope);
@@ -213,7 +216,9 @@ std::vector<NamedTerm> Binder::StarColumns(const sql::Expression& star, Scope& s
   if (is_qualified && std::ranges::none_of(scope.ranges, is_meant)) JoinImplicitly(star, scope);
   std::vector<NamedTerm> columns;
   for (const Range& range : scope.ranges) {
-    if (is_meant(range)) columns.insert(columns.end(), range.columns.begin(), range.columns.end());
+    if (!is_meant(range)) continue;
+    columns.insert(columns.end(), range.columns.begin(), range.columns.end());
+    if (on_star) on_star(star, range);
   }
   if (columns.empty())
     throw sql::ErrorAt(star.place, sql::Print(star) + " needs its table in the FROM clause");

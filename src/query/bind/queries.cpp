@@ -112,6 +112,7 @@ Source Binder::FromItem(const sql::FromItem& item, Scope& scope) try {
     Scope sides{.outer = scope.outer, .items = scope.items, .select = scope.select, .syntax = scope.syntax};
     Source join{.kind = Source::Kind::kJoin, .join = item.join};
     for (const sql::FromItem& side : item.sides) join.sides.push_back(FromItem(side, sides));
+    join.first_column = join.sides.front().first_column;
     if (item.on) join.on = Condition(*item.on, sides);
     scope.ranges.insert(scope.ranges.end(), sides.ranges.begin(), sides.ranges.end());
     return join;
@@ -132,6 +133,7 @@ Source Binder::FromItem(const sql::FromItem& item, Scope& scope) try {
                                item.table.name}
                    : TableName{"", item.alias};
   RenameColumns(range.columns, item.column_aliases);
+  if (!range.columns.empty()) source.first_column = range.columns.front().value;
   scope.ranges.push_back(std::move(range));
   return source;
 } catch (Error& error) {
@@ -242,9 +244,11 @@ const BoundQuery& Binder::Recursive(const sql::NamedQuery& named, const Scope* o
     column.is_computed = false;
   }
   common_tables_.push_back({named.name, NewAlias(), bound.columns});
-  for (const sql::Query& step : std::span(query.operands).subspan(1)) {
-    bound.operands.push_back(&Query(step, outer));
-    RequireSameWidth(*bound.operands.back(), bound);
+  for (const sql::Query& operand : std::span(query.operands).subspan(1)) {
+    const size_t uses = common_tables_.back().uses;
+    const BoundQuery& rows = Query(operand, outer);
+    RequireSameWidth(rows, bound);
+    (common_tables_.back().uses > uses ? bound.steps : bound.operands).push_back(&rows);
   }
   return bound;
 }

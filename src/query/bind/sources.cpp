@@ -229,6 +229,7 @@ Range Binder::NamedRows(const sql::FromItem& item, const Scope& scope, Source& s
   if (common != common_tables_.rend()) {
     source.kind = Source::Kind::kCommonTable;
     source.table.name = common->alias;
+    ++common->uses;
     return RangeOfColumns(common->columns, source.alias, scope.select);
   }
 

@@ -14,6 +14,7 @@ void AddTermsOf(const Source& source, std::vector<const Term*>& terms) {
 void AddTermsOf(const BoundQuery& query, std::vector<const Term*>& terms) {
   for (const CommonTable& table : query.with) AddTermsOf(*table.query, terms);
   for (const BoundQuery* operand : query.operands) AddTermsOf(*operand, terms);
+  for (const BoundQuery* step : query.steps) AddTermsOf(*step, terms);
   if (query.select == nullptr) return;
   const BoundSelect& select = *query.select;
   for (const Source& source : select.from) AddTermsOf(source, terms);

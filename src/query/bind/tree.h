@@ -74,6 +74,7 @@ struct Subquery {
   bool negated = false;
   std::string comparison;  // such as "> ALL"
   const BoundQuery* query;
+  bool is_correlated = false;
 };
 
 struct SessionNumber {};
@@ -129,6 +130,7 @@ struct Source {
   sql::JoinKind join = sql::JoinKind::kInner;
   std::vector<Source> sides;
   const Term* on = nullptr;
+  const Term* first_column = nullptr;
   std::shared_ptr<const ListedRows> listed;
   bool keeps_empty_pieces = false;
 };
@@ -177,6 +179,7 @@ struct BoundQuery {
   std::vector<CommonTable> with;
   const BoundSelect* select = nullptr;      // or else:
   std::vector<const BoundQuery*> operands;  // combined from the left, in the types of `columns`
+  std::vector<const BoundQuery*> steps;     // of a recursive query: the further operands, which read it
   sql::Query::Kind kind = sql::Query::Kind::kSelect;
   bool all = false;
   std::vector<OutputColumn> columns;

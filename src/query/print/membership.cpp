@@ -77,6 +77,18 @@ std::string AsLookup(const eval::Printer& printer, const MemberKeys& keys, const
                    spelled(keys.right.front()), query)});
 }
 
+// DuckDB has no correlated IN of several columns.
+std::string AsBestMatch(const MemberKeys& keys, const std::string& query) {
+  std::vector<std::string> tests;
+  tests.reserve(keys.left.size());
+  for (size_t index = 0; index < keys.left.size(); ++index)
+    tests.push_back(fmt::format("{} = {}", keys.left[index], keys.right[index]));
+  return fmt::format(
+      "CAST(nullif(coalesce((SELECT max(coalesce(2 * CAST({} AS integer), 1)) FROM ({}) AS r), 0), 1) AS "
+      "boolean)",
+      JoinSql(tests, " AND "), query);
+}
+
 }  // namespace
 
 std::string PrintInQuery(const eval::Printer& printer, const Membership& test, bool negated, bool filters) {
@@ -89,6 +101,8 @@ std::string PrintInQuery(const eval::Printer& printer, const Membership& test, b
   if (has_anti_join && filters && negated && test.query.size() <= kLongestRepeatedQuery)
     return AsAntiJoin(keys, test.query);
   const std::string_view inverse = negated ? "NOT " : "";
+  if (printer.is_duckdb() && test.is_correlated && keys.left.size() > 1)
+    return fmt::format("({}{})", inverse, AsBestMatch(keys, test.query));
   if (type && (negated || !filters))
     return fmt::format("({}{})", inverse, AsLookup(printer, keys, test.query, *type));
   return fmt::format("(({}) {}IN (SELECT {} FROM ({}) AS r))", JoinSql(keys.left), inverse,

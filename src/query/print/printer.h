@@ -102,10 +102,12 @@ class SqlPrinter {
   [[nodiscard]] std::string Stacked(const Layers& layers, std::string clauses) const;
 
   // queries.cpp
+  std::string JoinCondition(const Source& join);
   std::string FromItem(const Source& source);
   std::string Select(const BoundQuery& query);
   std::string Sampled(const BoundSelect& select, size_t width, const std::string& rows);
   std::string SetOperation(const BoundQuery& query);
+  std::string Steps(const CommonTable& table);
 
   eval::Printer printer_;
   Use use_;
@@ -134,6 +136,7 @@ struct Membership {
   std::vector<Fragment> operands;
   std::vector<Fragment> columns;
   std::string query;
+  bool is_correlated = false;
 };
 
 // `filters` says that the test stands alone among the conditions of a WHERE, where it can become a join.

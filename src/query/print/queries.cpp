@@ -85,12 +85,22 @@ std::vector<std::string> SqlPrinter::From(const std::vector<Source>& sources) {
   return items;
 }
 
+// PostgreSQL runs a FULL JOIN only by an equality between its sides, so it gets one that always holds.
+std::string SqlPrinter::JoinCondition(const Source& join) {
+  std::string condition = Condition(join.on);
+  const Term* left = join.sides[0].first_column;
+  const Term* right = join.sides[1].first_column;
+  if (printer_.is_duckdb() || join.join != sql::JoinKind::kFull || left == nullptr || right == nullptr)
+    return condition;
+  return fmt::format("{} AND num_nulls({}) / 2 = num_nulls({}) / 2", condition, Value(left), Value(right));
+}
+
 std::string SqlPrinter::FromItem(const Source& source) {
   if (source.kind == Source::Kind::kJoin) {
     constexpr auto kJoins = std::to_array<std::string_view>({"INNER", "LEFT", "RIGHT", "FULL", "CROSS"});
     const std::vector<std::string> sides = From(source.sides);
     return fmt::format("({} {} JOIN {}{})", sides[0], kJoins.at(static_cast<size_t>(source.join)), sides[1],
-                       source.on != nullptr ? " ON " + Condition(source.on) : "");
+                       source.on != nullptr ? " ON " + JoinCondition(source) : "");
   }
   std::string rows = source.query != nullptr ? Query(*source.query) : source.table.name;
   if (source.kind == Source::Kind::kPieces) rows = PrintPieces(printer_, rows, source.keeps_empty_pieces);
@@ -180,11 +190,23 @@ std::string SqlPrinter::SetOperation(const BoundQuery& query) {
   return is_union && !query.all ? DistinctRows(printer_, query.columns, all) : all;
 }
 
+// What follows the seeds of a recursive query. PostgreSQL lets it name the query only once.
+std::string SqlPrinter::Steps(const CommonTable& table) {
+  std::vector<std::string> steps;
+  for (const BoundQuery* step : table.query->steps)
+    steps.push_back(InTypesOf(printer_, Query(*step), step->columns, table.query->columns));
+  if (steps.empty()) return "";
+  const bool needs_copy = steps.size() > 1 && !printer_.is_duckdb();
+  return fmt::format(" UNION ALL ({}{})",
+                     needs_copy ? fmt::format("WITH {0} AS (TABLE {0}) ", table.alias) : "",
+                     JoinSql(steps, " UNION ALL "));
+}
+
 std::string SqlPrinter::Query(const BoundQuery& query) {
   std::vector<std::string> tables;
   tables.reserve(query.with.size());
   for (const CommonTable& table : query.with)
-    tables.push_back(fmt::format("{} AS ({})", table.alias, Query(*table.query)));
+    tables.push_back(fmt::format("{} AS ({}{})", table.alias, Query(*table.query), Steps(table)));
   std::string rows = query.select != nullptr ? Select(query) : SetOperation(query);
   if (tables.empty()) return rows;
   return fmt::format("WITH {}{} {}",

@@ -116,7 +116,7 @@ Fragment SqlPrinter::Conversion(const Term& term, const term::Conversion& conver
 
 Fragment SqlPrinter::Subquery(const Term& term, bool negated, bool filters) {
   const term::Subquery& subquery = *term.As<term::Subquery>();
-  Membership test{Operands(term), ColumnsOfResult(subquery.query->columns)};
+  Membership test{Operands(term), ColumnsOfResult(subquery.query->columns), "", subquery.is_correlated};
   // Layers of the query outside are out of its reach.
   Layers* const layers = std::exchange(own_layers_, nullptr);
   test.query = Query(*subquery.query);

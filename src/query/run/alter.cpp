@@ -28,6 +28,7 @@ class TableEditor {
         metadata_(DefinitionOf(info_)),
         storage_{workspace, info_.relation.name} {
     info_.RequireCurrent();
+    if (metadata_.global_temporary) DropEmptyInstance(workspace, storage_.name);
   }
 
   void Alter(const std::vector<sql::Alteration>& changes) {

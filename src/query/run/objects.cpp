@@ -126,6 +126,8 @@ void DropObject(const Workspace& workspace, const sql::Drop& drop) {
     // Version 0.1 kept no trace of one, so an absent one is no error.
     const std::optional<Relation> index = workspace.catalog.Find(drop.name);
     if (index && KindOf(*index) == "join index") workspace.catalog.Drop(*index);
+  } else if (drop.kind == sql::ObjectKind::kInstance) {
+    DropInstance(workspace, workspace.catalog.Require(drop.name));
   } else if (drop.kind == sql::ObjectKind::kDatabase) {
     DropDatabase(workspace, drop.name.name);
   } else {
@@ -139,6 +141,7 @@ void RenameObject(const Workspace& workspace, const sql::Rename& rename) {
       workspace.catalog.ResolveDatabase(rename.to.database) != relation.name.database) {
     throw UserError("RENAME cannot move an object to another database; use CREATE TABLE AS");
   }
+  DropEmptyInstance(workspace, relation.name);
   SuspendViewsOn(workspace, relation.name);
   workspace.catalog.Rename(relation.name, rename.to.name);
   const Relation renamed = workspace.catalog.Require({relation.name.database, rename.to.name});

@@ -255,7 +255,7 @@ std::optional<std::string> DefinitionText(StoredCatalog& catalog, const TableNam
                                           Metadata::Kind kind) {
   const std::optional<Relation> relation = catalog.Find(name);
   const std::optional<Metadata> metadata = relation ? MetadataOf(*relation) : std::nullopt;
-  return metadata && metadata->kind == kind && KindOf(*relation) != "join index" ? Cell(metadata->definition)
+  return metadata && metadata->kind == kind && KindOf(*relation) != "join index" ? Cell(metadata->Meaning())
                                                                                  : std::nullopt;
 }
 
@@ -273,6 +273,7 @@ class TransactionKeeper {
     try {
       if (ControlTransaction(workspace, statement)) return result;
       catalog_.Atomically([&] {
+        TellUser(context.rules.user);
         result = work(workspace);
         if (state_.open_transactions == 0) EmptyVolatileTables(workspace);
       });
@@ -318,6 +319,13 @@ class TransactionKeeper {
       state_.owns_transaction = false;
     }
     return true;
+  }
+
+  // For USER in views and defaults.
+  void TellUser(const std::string& user) {
+    if (!catalog_.dialect().is_duckdb() || user.empty() || user == state_.user) return;
+    catalog_.connection().Execute("SET VARIABLE longshore_user = " + QuoteText(user));
+    state_.user = user;
   }
 
   // A failure undoes everything since the outermost BT.

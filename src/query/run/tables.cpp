@@ -46,7 +46,7 @@ Metadata CopiedFromTable(const Workspace& workspace, const sql::CreateTable& cre
   info.RequireCurrent();
   Metadata metadata = DefinitionOf(info);
   metadata.kind = Metadata::Kind::kTable;
-  metadata.note = metadata.definition = "";
+  metadata.note = metadata.definition = metadata.expansion = "";
   metadata.uses.clear();
   metadata.foreign_keys.clear();
   for (Metadata::ColumnFacts& facts : metadata.columns) {
@@ -244,6 +244,23 @@ Relation InstanceOfGlobalTemporary(const Workspace& workspace, const Relation& d
   TableStorage{workspace, name}.Create(metadata);
   if (metadata.deletes_on_commit) workspace.emptied_on_commit.push_back(name);
   return workspace.catalog.Require(name);
+}
+
+void DropInstance(const Workspace& workspace, const Relation& definition) {
+  if (!MetadataOf(definition).value_or(Metadata()).global_temporary)
+    throw SevereError(definition.name.ToString() + " is not a GLOBAL TEMPORARY table", failure::kWrongKind);
+  workspace.catalog.DropIfExists(InstanceName(definition.name));
+}
+
+void DropEmptyInstance(const Workspace& workspace, const TableName& table) {
+  const std::optional<Relation> instance = workspace.catalog.Find(InstanceName(table));
+  if (!instance) return;
+  if (!workspace.Run(fmt::format("SELECT 1 FROM {} LIMIT 1", workspace.Quote(instance->name))).rows.empty()) {
+    throw SevereError(fmt::format(
+        "{0} cannot be changed while this session has rows in it; DROP TEMPORARY TABLE {0} removes them",
+        table.ToString()));
+  }
+  workspace.catalog.Drop(*instance);
 }
 
 }  // namespace longshore::query

@@ -31,7 +31,7 @@ WriteTarget::WriteTarget(const Workspace& workspace, const TableName& name) {
     RequireKind(relation, "view");
     const std::optional<Metadata> metadata = MetadataOf(relation);
     if (!metadata) break;  // the engine's own view: the engine decides
-    auto view = std::get<sql::CreateView>(sql::ParseStatement(metadata->definition).body);
+    auto view = std::get<sql::CreateView>(sql::ParseStatement(metadata->Meaning()).body);
     if (!ShowsRowsOfOneTable(*view.query) || views_.size() > sql::kNestingMax) {
       throw UserError(fmt::format("the view {} cannot be written: it must show the rows of one table",
                                   relation.name.ToString()));

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
 
 #include "engine/carrier.h"
 #include "engine/errors.h"
@@ -37,9 +40,49 @@ std::string ViewColumnSql(const Dialect& dialect, const std::string& value, cons
                      collates ? " COLLATE \"default\"" : "", QuoteName(column.name));
 }
 
+// As in Teradata, a * stands for the columns that its tables have when the view is made. Empty if there is
+// none.
+std::string WithStarsWrittenOut(const Workspace& workspace, sql::Statement statement) {
+  std::vector<sql::Select*> selects;
+  bool tests_existence = false;
+  sql::TreeWalker walker;
+  walker.on_expression = [&](const sql::Expression& part) {
+    tests_existence = part.kind == sql::ExpressionKind::kExists;
+  };
+  walker.on_query = [&](sql::Query& query) {
+    if (!std::exchange(tests_existence, false)) selects.push_back(&query.select);
+  };
+  walker.Walk(statement);
+
+  std::map<const sql::Expression*, std::vector<sql::SelectItem>> stars;
+  std::set<const sql::Expression*> unnameable;
+  Compiler compiler = workspace.NewCompiler(SqlPrinter::Use::kView);
+  compiler.binder.on_star = [&](const sql::Expression& star, const Range& range) {
+    for (size_t position = 0; const NamedTerm& column : range.columns) {
+      if (column.name.empty() || range.Find(column.name) != position++) unnameable.insert(&star);
+      stars[&star].push_back(
+          {{.kind = sql::ExpressionKind::kName, .text = column.name, .table = range.name}});
+    }
+  };
+  // It is printed so that a mistake is shown in its place.
+  compiler.printer.Query(compiler.binder.Query(*std::get<sql::CreateView>(statement.body).query));
+  if (stars.empty()) return "";
+
+  for (sql::Select* select : selects) {
+    std::vector<sql::SelectItem> items;
+    for (const sql::SelectItem& item : select->items) {
+      const auto star = unnameable.contains(&item.value) ? stars.end() : stars.find(&item.value);
+      const std::vector<sql::SelectItem>& meant = star == stars.end() ? std::vector{item} : star->second;
+      items.insert(items.end(), meant.begin(), meant.end());
+    }
+    select->items = std::move(items);
+  }
+  return sql::Print(statement);
+}
+
 // Fills in the metadata's columns, and gives the view's query.
 std::string TranslateView(const Workspace& workspace, Metadata& metadata) {
-  sql::Statement statement = sql::ParseStatement(metadata.definition);
+  sql::Statement statement = sql::ParseStatement(metadata.Meaning());
   const auto& view = std::get<sql::CreateView>(statement.body);
   Compiler compiler = workspace.NewCompiler(SqlPrinter::Use::kView);
   const BoundQuery& query = compiler.binder.Query(*view.query);
@@ -144,10 +187,9 @@ void CreateView(const Workspace& workspace, const sql::Statement& statement) {
   auto& view = std::get<sql::CreateView>(stored.body);
   const std::optional<Metadata> old = ClaimOrReplace(workspace, view.name, view.replace, "view");
   QualifyTables(workspace, view.name.database, stored);
-  // So that a mistake is shown in its place.
-  Compiler compiler = workspace.NewCompiler(SqlPrinter::Use::kView);
-  compiler.printer.Query(compiler.binder.Query(*view.query));
-  Metadata metadata{.kind = Metadata::Kind::kView, .definition = sql::Print(stored)};
+  Metadata metadata{.kind = Metadata::Kind::kView,
+                    .definition = sql::Print(stored),
+                    .expansion = WithStarsWrittenOut(workspace, stored)};
   const std::string query = TranslateView(workspace, metadata);
   for (const TableName& used : metadata.uses) {
     if (used.database == kVolatileSchema)

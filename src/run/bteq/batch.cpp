@@ -16,7 +16,9 @@
 namespace longshore::run::bteq {
 namespace {
 
-struct FailureInBatch {};
+struct FailureInBatch {
+  apply::Failure mark;
+};
 
 template <typename Answer>
 std::function<Answer(const TableName&)> Remembering(const std::function<Answer(const TableName&)>& ask) {
@@ -153,12 +155,13 @@ BatchOutcome::BatchOutcome(Requests& requests, const std::shared_ptr<const Chang
           rows += counts.matched_rows + counts.inserted_rows;
         if (is_replay) return rows;
         marks_ = std::move(outcome.failures);
-        if (std::ranges::any_of(marks_, is_stopper)) throw FailureInBatch{};
+        if (const auto mark = std::ranges::find_if(marks_, is_stopper); mark != marks_.end())
+          throw FailureInBatch{*mark};
         return rows;
       });
       break;
-    } catch (const FailureInBatch&) {
-      stopper = *std::ranges::find_if(marks_, is_stopper);
+    } catch (const FailureInBatch& failure) {
+      stopper = failure.mark;
       end_ = position_of(stopper->change->record_number + 1);
       applied = position_of(stopper->change->record_number);
       std::erase_if(marks_, [&](const apply::Failure& mark) {

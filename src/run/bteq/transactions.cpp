@@ -161,9 +161,10 @@ void Transactions::RunUndoably(const Work& work, std::span<const sql::Statement>
   const auto undo = [&](int error) {
     using namespace engine::failure;  // NOLINT(google-build-using-namespace)
     if (!was_open || error == kUserAbort) return Rollback();
-    if (!session_.abilities().has_savepoints && !HasChangedNothing(statements, error)) return Replay();
+    // First, or the SQL session would take its next statement for a whole transaction.
     Tell(Control::kRollback);
     Tell(Control::kBegin);
+    if (!session_.abilities().has_savepoints && !HasChangedNothing(statements, error)) Replay();
   };
   try {
     uint64_t rows = 0;
