@@ -35,7 +35,7 @@ longshore_layer(apply longshore_plan longshore_query)
 longshore_layer(rejects longshore_apply)
 longshore_layer(job longshore_rejects)
 longshore_layer(tasks longshore_job PkgConfig::RapidJson)
-longshore_layer(run longshore_tasks)
+longshore_layer(run longshore_tasks PkgConfig::Re2)
 longshore_layer(report longshore_value PkgConfig::Curl)
 longshore_layer(cli longshore_run longshore_report PkgConfig::Edit PkgConfig::Toml)
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/digest.h"
-#include "base/text.h"
 #include "engine/errors.h"
 #include "engine/failure.h"
 #include "engine/quote.h"
@@ -55,6 +54,21 @@ TableName TableProbe::RowsName() const {
                                          : name();
 }
 
+std::string TableProbe::DigestOfView() const {
+  if (kind_ != Kind::kView) return "";
+  if (const std::optional<Metadata> metadata = MetadataOf(relation_)) return Digest(metadata->Meaning());
+  const char* sql =
+      catalog_->dialect().is_duckdb()
+          ? "SELECT sql FROM duckdb_views() WHERE (database_name, schema_name, view_name) = "
+            "(current_database(), $1, $2)"
+          : "SELECT pg_get_viewdef(CAST(format('%I.%I', CAST($1 AS text), CAST($2 AS text)) AS regclass))";
+  return Digest(catalog_->connection().Execute(sql, {name().database, name().name}).Text(0, 0));
+}
+
+std::vector<TableName> TableProbe::BasesOfView() const {
+  return kind_ == Kind::kView ? MetadataOf(relation_).value_or(Metadata()).uses : std::vector<TableName>();
+}
+
 bool TableProbe::HasSideEffects() const { return catalog_->Inspect(relation_).table.has_triggers; }
 
 std::optional<TextResult> TableProbe::Read(const std::string& sql) const {
@@ -96,36 +110,39 @@ std::string TableProbe::DigestSql(const std::vector<std::string>& columns) const
   return fmt::format("left(encode(sha256(convert_to({}, 'UTF8')), 'hex'), 16)", text);
 }
 
-RowSample TableProbe::Sample(bool keys_only) const { return SampleWhere(keys_only, "true"); }
+RowSample TableProbe::Sample(bool keys_only) const { return SampleWhere(keys_only, catalog_->Quote(name())); }
 
 RowSample TableProbe::SampleWritten() const {
-  // DuckDB numbers a transaction's new rows from here, its MAX_ROW_ID.
-  if (catalog_->dialect().is_duckdb()) return SampleWhere(/*keys_only=*/false, "rowid >= 36028797018960000");
-  // New row versions go to the last page, unless an earlier one has room.
-  const std::optional<TextResult> pages =
-      Read(fmt::format("SELECT pg_relation_size({}::regclass) / current_setting('block_size')::bigint",
-                       QuoteText(catalog_->Quote(name()))));
-  if (!pages || pages->Integer(0, 0) == 0) return {};  // as for a partitioned or distributed table
-  return SampleWhere(/*keys_only=*/false,
-                     fmt::format("ctid >= '({},0)' AND age(xmin) <= 0", pages->Integer(0, 0) - 1));
+  // New row versions go to the last page, unless an earlier one has room. A distributed table has no pages.
+  constexpr const char* kLastPage = R"(
+SELECT CAST(part AS regclass), pg_relation_size(part) / current_setting('block_size')::bigint - 1
+FROM (SELECT CAST(relid AS oid) FROM pg_partition_tree({0}) UNION SELECT CAST({0} AS regclass)) AS r (part)
+WHERE pg_relation_size(part) > 0
+ORDER BY pg_stat_get_xact_tuples_inserted(part) + pg_stat_get_xact_tuples_updated(part) DESC LIMIT 1)";
+  const std::string table = catalog_->Quote(name());
+  if (catalog_->dialect().is_duckdb()) {
+    // DuckDB numbers a transaction's new rows from its MAX_ROW_ID. A column of the user's would hide that.
+    if (catalog_->InspectColumns(relation_).table.FindColumn("rowid")) return {};
+    return SampleWhere(/*keys_only=*/false, table + " WHERE rowid >= 36028797018960000");
+  }
+  const std::optional<TextResult> page = Read(fmt::format(kLastPage, QuoteText(table)));
+  if (!page || page->rows.empty()) return {};
+  return SampleWhere(/*keys_only=*/false, fmt::format("{} WHERE ctid >= '({},0)' AND age(xmin) <= 0",
+                                                      page->Text(0, 0), page->Integer(0, 1)));
 }
 
-RowSample TableProbe::SampleWhere(bool keys_only, const std::string& condition) const {
+RowSample TableProbe::SampleWhere(bool keys_only, const std::string& rows) const {
   const Table table = (keys_only ? catalog_->Inspect(relation_) : catalog_->InspectColumns(relation_)).table;
   RowSample sample;
   for (const size_t column : keys_only ? table.primary_index : table.StoredColumns()) {
     if (sample.columns.size() < kSampledColumns) sample.columns.push_back(table.columns[column].name);
   }
-  // A column of the user's would hide DuckDB's own rowid.
-  const auto is_rowid = [](const Column& column) { return SameName(column.name, "rowid"); };
-  if (sample.columns.empty() ||
-      (condition.starts_with("rowid") && std::ranges::any_of(table.columns, is_rowid)))
-    return sample;
+  if (sample.columns.empty()) return sample;
   sample.types = DigestOfColumnTypes(table, sample.columns);
-  const std::optional<TextResult> rows =
-      Read(fmt::format("SELECT {} FROM (SELECT * FROM {} WHERE {} LIMIT {}) AS r", DigestSql(sample.columns),
-                       catalog_->Quote(name()), condition, kSampledRows));
-  for (size_t row = 0; rows && row < rows->rows.size(); ++row) sample.digests.push_back(rows->Text(row, 0));
+  const std::optional<TextResult> found = Read(fmt::format("SELECT {} FROM (SELECT * FROM {} LIMIT {}) AS r",
+                                                           DigestSql(sample.columns), rows, kSampledRows));
+  for (size_t row = 0; found && row < found->rows.size(); ++row)
+    sample.digests.push_back(found->Text(row, 0));
   return sample;
 }
 

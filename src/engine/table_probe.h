@@ -48,6 +48,10 @@ class TableProbe {
   // The table that has the rows: for a global temporary table, this session's instance.
   [[nodiscard]] TableName RowsName() const;
 
+  // Empty but for a view. The tables are known only of one that Longshore made.
+  [[nodiscard]] std::string DigestOfView() const;
+  [[nodiscard]] std::vector<TableName> BasesOfView() const;
+
   // The rest is for a table with lasting rows.
 
   // Whether a write may change other rows than those that it counts.
@@ -66,7 +70,7 @@ class TableProbe {
   [[nodiscard]] bool HasLost(const RowSample& sample) const;
 
  private:
-  [[nodiscard]] RowSample SampleWhere(bool keys_only, const std::string& condition) const;
+  [[nodiscard]] RowSample SampleWhere(bool keys_only, const std::string& rows) const;
   [[nodiscard]] std::optional<TextResult> Read(const std::string& sql) const;
   [[nodiscard]] std::string DigestSql(const std::vector<std::string>& columns) const;
 

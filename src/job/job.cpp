@@ -140,8 +140,8 @@ void Job::SetPlan(const JobPlan& plan) {
 
 void Job::Replan(const std::optional<JobPlan>& plan, bool after_shell) {
   if (plan) {
-    const bool has_fetched =
-        after_shell && plan->has_files && plan->contents != facts_.contents && plan->sources.empty();
+    const bool has_fetched = after_shell && plan->has_files && plan->contents != facts_.contents &&
+                             (plan->sources.empty() || plan->may_fetch_unseen);
     SetPlan(*plan);
     if (has_fetched) facts_.fetched = JobClock::Now().Day();
   } else {
@@ -182,6 +182,20 @@ std::optional<TaskResult> Job::ReplayTask(const TaskPlan& plan) {
                     identity_.job.ToString(), change.what()));
   }
   return result;
+}
+
+void Job::MarkStatement(TableMarks& marks, std::span<const ProbedUse> uses, uint64_t rows,
+                        const std::string& digest) {
+  for (const ProbedUse& use : uses) {
+    if (!TableUse{use.kind}.alters_rows()) continue;
+    if (const std::optional<std::string> growth = marks.GrowthOf(use.table)) Diverge(*growth);
+  }
+  marks.AfterStatement(session_, uses, rows, digest);
+}
+
+void Job::MarkViews(std::span<const TableName> names) {
+  for (const TableName& name : names)
+    marks_->NoteViews(session_, ProbeThroughViews(session_, {TableUse::Kind::kRead, name}));
 }
 
 StepRecord Job::Stamped(StepRecord outcome) const {

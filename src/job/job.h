@@ -69,7 +69,8 @@ struct JobPlan {
   std::string accepted;            // its .ACCEPT values, as of today
   std::vector<std::string> steps;  // canonical
   bool has_module = false;
-  bool has_files = false;  // it reads only files, and they are all there
+  bool has_files = false;          // it reads only files, and they are all there
+  bool reads_only_tables = false;  // with its SQL, so those are its input
 
   // A file from which a command makes a task's input.
   struct Source {
@@ -78,6 +79,7 @@ struct JobPlan {
     std::string digest;  // of its path and fingerprint
   };
   std::vector<Source> sources;
+  bool may_fetch_unseen = false;  // a command may bring input from elsewhere than those
 };
 
 // The values with which a stored job has read its script.
@@ -156,6 +158,14 @@ class Job {
 
   // Runs `work` and records the step, in one transaction.
   void Record(const StepKey& step, StepRecord outcome, const std::function<void(TableMarks&)>& work);
+
+  // For a statement that has run and not yet committed; the rest is as for TableMarks::AfterStatement. Throws
+  // as Diverge does if it has changed a table whose new rows an earlier run did not copy.
+  void MarkStatement(TableMarks& marks, std::span<const ProbedUse> uses, uint64_t rows,
+                     const std::string& digest);
+
+  // Before a task, which names these tables or views.
+  void MarkViews(std::span<const TableName> names);
 
   // What every record of a step carries.
   [[nodiscard]] StepRecord Stamped(StepRecord outcome) const;

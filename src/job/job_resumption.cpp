@@ -182,7 +182,9 @@ void Job::CheckTables(const JobPlan* plan) {
   }
   // Others may rightly trim a table under a live run, or behind a stream that never ends.
   const bool strict = plan != nullptr && !plan->has_module;
-  const auto difference = marks_->Compare(session_, ledger_->task_open(), streamed, strict);
+  marks_->FindGrownSources(session_);
+  const auto difference =
+      marks_->Compare(session_, ledger_->task_open(), streamed, strict, strict && plan->reads_only_tables);
   if (!difference) return;
   // Input that only waits in a work table can be read again. What was applied may have been passed on.
   const bool only_waits = !ledger_->has_applied_input() && !ReachedTables(streamed) && !facts_.continues;

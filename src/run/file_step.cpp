@@ -128,7 +128,9 @@ std::vector<TableName> TablesReadBy(engine::Session& session, const std::vector<
 
 void MarkAsCopied(engine::Session& session, job::TableMarks& marks, const std::vector<TableName>& tables) {
   std::vector<job::ProbedUse> uses;
-  for (const TableName& table : tables) uses.push_back({job::TableUse::Kind::kCopy, {session, table}});
+  for (const TableName& table : tables)
+    std::ranges::move(job::ProbeThroughViews(session, {job::TableUse::Kind::kCopy, table}),
+                      std::back_inserter(uses));
   marks.AfterStatement(session, uses, 0, "");
 }
 

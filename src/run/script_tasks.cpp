@@ -72,6 +72,7 @@ void ScriptPass::RunTask(const std::function<std::optional<job::TaskResult>(job:
   if (!earlier_run) {
     RequireRenamedInput(plan);
     support_.BeforeLastingWork(job());
+    job().MarkViews(TablesLoadedBy(*step_));
     job::JobTask task(job(), ClaimWait(*step_));
     task.Run(plan, [&] { result = work(task); });
   }

@@ -106,7 +106,7 @@ void SessionTables::RestoreTable(job::Job& job, const job::SessionCopies::Copy& 
 void SessionTables::NoteWrites(std::span<const job::ProbedUse> uses) {
   for (const job::ProbedUse& use : uses) {
     if (use.kind == job::TableUse::Kind::kDrop && !tables_.empty()) changed_ = true;
-    if (use.kind == job::TableUse::Kind::kCopy || !use.table.has_session_rows()) continue;
+    if (!job::TableUse{use.kind}.writes() || !use.table.has_session_rows()) continue;
     tables_[ToLower(use.table.name().ToString())] = {.name = use.table.name(), .changed = true};
     changed_ = true;
   }

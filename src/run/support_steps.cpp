@@ -223,7 +223,7 @@ void SupportSteps::RecordStatement(const Setting& setting, const script::Step& s
     if (work) {
       const uint64_t rows = work();
       const std::vector<job::ProbedUse> uses = job::ProbeUses(session, statement);
-      marks.AfterStatement(session, uses, rows, Digest(context_ + step.canonical));
+      setting.job->MarkStatement(marks, uses, rows, Digest(context_ + step.canonical));
       session_tables_.NoteWrites(uses);
     }
     session_tables_.Keep(*setting.job);
@@ -313,7 +313,7 @@ std::vector<uint64_t> SupportSteps::RunRequest(const Setting& setting, const scr
       MindPausedLoads(setting, statement);
       rows_.push_back(Execute(session, statement));
       const std::vector<job::ProbedUse> uses = job::ProbeUses(session, statement);
-      marks.AfterStatement(session, uses, rows_.back(), Digest(context_ + step.canonical));
+      setting.job->MarkStatement(marks, uses, rows_.back(), Digest(context_ + step.canonical));
       session_tables_.NoteWrites(uses);
     }
     session_tables_.Keep(*setting.job);
@@ -355,7 +355,7 @@ int64_t SupportSteps::RunStatement(const Setting& setting, const script::Step& s
       // The job may go on to delete the rows that it has just copied.
       for (const job::ProbedUse& use : uses) {
         if (use.kind == job::TableUse::Kind::kCopy)
-          setting.job->marks().AfterStatement(*setting.session, {&use, 1}, 0, "");
+          setting.job->marks().AfterStatement(*setting.session, {&use, 1}, rows_.front(), "");
       }
     }
   } catch (const StatementRefused& refusal) {

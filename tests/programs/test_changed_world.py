@@ -180,6 +180,37 @@ def test_new_feed_behind_a_finished_command_is_not_skipped(work):
     assert_refused(run(work, *steps, code=12), "feed.txt has changed")
 
 
+@pytest.mark.parametrize(
+    "commands, delivery",
+    [
+        (["cp inc/a.txt raw", "sort raw > in.txt"], "echo '3|tue' > inc/a.txt"),
+        (["cat /dev/null inc/*.txt > in.txt"], "echo '3|tue' > inc/b.txt"),
+        (["cp inc/* .", "cp a.txt in.txt"], "echo '3|tue' > inc/a.txt"),
+        (["gunzip -f in.txt.gz"], "echo '3|tue' | gzip > in.txt.gz"),
+    ],
+    ids=["two steps", "glob", "folder", "gunzip"],
+)
+def test_new_feed_behind_several_commands_or_a_glob(work, commands, delivery):
+    work.run("mkdir inc; gzip -k in.txt; mv in.txt inc/a.txt")
+    steps = [*(f".SYSTEM '{command}';" for command in commands), mload(), GATE]
+    run(work, *steps, code=12)
+    assert "cannot resume" not in run(work, *steps, code=12).stderr
+    open_gate(work)
+    work.run(delivery)
+    assert_refused(run(work, *steps, code=12), "has changed since a finished command")
+
+
+@pytest.mark.parametrize(
+    "command, code", [("sh fetch.sh > in.txt", 12), ("cat feed.txt | sort -u > in.txt 2>&&1", 0)]
+)
+def test_unchanged_file_proves_nothing_about_a_program_that_may_download(work, command, code):
+    work.run("mv in.txt feed.txt; echo 'cat feed.txt' > fetch.sh")
+    steps = [f".SYSTEM '{command}';", mload(), GATE]
+    run(work, *steps, code=12, TZ="<-12>12")
+    open_gate(work)
+    assert ("`touch`" in run(work, *steps, code=code, TZ="<+14>-14").stderr) == (code == 12)
+
+
 def test_download_of_an_earlier_day_is_not_taken_for_todays(work):
     monday, tuesday = {"TZ": "<-12>12"}, {"TZ": "<+14>-14"}
     work.write("fetch.sh", "cp feed.txt in.txt\n")
@@ -209,6 +240,81 @@ def test_rows_backed_out_from_among_older_ones_are_missed(work):
     open_gate(work)
     work.query("DELETE FROM t WHERE v = 'a'")
     assert_refused(run(work, mload(), GATE, code=12), "has lost the job's changes")
+
+
+@pytest.mark.engines("plain")
+def test_rows_that_went_with_their_partition_are_missed(work):
+    work.query("""DROP TABLE t; CREATE TABLE t (k integer, v varchar(9)) PARTITION BY LIST (v);
+        CREATE TABLE t_old PARTITION OF t DEFAULT; CREATE TABLE t_new PARTITION OF t FOR VALUES IN ('a');
+        INSERT INTO t SELECT i, 'old' FROM generate_series(10, 900) i""")
+    run(work, mload(), GATE, code=12)
+    open_gate(work)
+    work.query("TRUNCATE t_new")
+    assert_refused(run(work, mload(), GATE, code=12), "has lost the job's changes")
+
+
+@pytest.mark.engines("duckdb", "plain")
+@pytest.mark.parametrize(
+    "copy",
+    [
+        "INSERT INTO kept SELECT * FROM t;",
+        "MERGE INTO kept USING t ON kept.k = t.k WHEN NOT MATCHED THEN INSERT (t.k, t.v);",
+    ],
+    ids=["insert", "merge"],
+)
+def test_copied_rows_that_were_backed_out_are_missed(work, copy):
+    work.query("INSERT INTO kept VALUES (7, 'old'), (8, 'old'), (9, 'old')")
+    steps = ["DELETE FROM t;", mload(), copy, GATE]
+    run(work, *steps, code=12)
+    open_gate(work)
+    work.query("DELETE FROM kept WHERE v = 'a'")
+    assert_refused(run(work, *steps, code=12), "kept has lost the job's changes")
+
+
+@pytest.mark.parametrize(
+    "purge",
+    [
+        "DELETE FROM kept;",
+        "DELETE FROM shown;",
+        "UPDATE kept SET v = 'done';",
+        ".BEGIN DELETE MLOAD TABLES kept; DELETE FROM kept; .END MLOAD;",
+    ],
+    ids=["delete", "view", "update", "task"],
+)
+def test_rows_that_a_source_has_gained_are_not_purged_uncopied(work, purge):
+    work.sql("INSERT INTO kept VALUES (5, 'mon'); CREATE VIEW shown AS SELECT * FROM kept;")
+    steps = [mload(), "INSERT INTO t SELECT * FROM shown;", GATE, ".SYSTEM 'true';", purge]
+    run(work, *steps, code=12)
+    open_gate(work)
+    work.query("INSERT INTO kept VALUES (6, 'tue')")
+    for _ in range(2):
+        assert_refused(run(work, *steps, code=12), "kept has gained rows")
+    assert work.rows("kept") == ["5|mon", "6|tue"]
+    work.query("DELETE FROM kept WHERE k = 6")
+    run(work, *steps)
+    assert work.rows("t") == [*ROWS, "5|mon"]
+
+
+@pytest.mark.parametrize("loads", [True, False])
+def test_source_that_has_grown_is_new_input_unless_the_job_has_files(work, loads):
+    work.query("INSERT INTO kept VALUES (5, 'mon')")
+    steps = ["DELETE FROM t;", mload() * loads, "INSERT INTO t SELECT * FROM kept;", GATE]
+    run(work, *steps, code=12)
+    open_gate(work)
+    work.query("INSERT INTO kept VALUES (6, 'tue')")
+    run(work, *steps)
+    assert work.rows("t") == ([*ROWS, "5|mon"] if loads else ["5|mon", "6|tue"])
+
+
+@pytest.mark.parametrize("step", [mload(), "INSERT INTO passed SELECT k FROM t;"], ids=["target", "source"])
+def test_view_that_was_replaced_by_others_is_noticed(work, step):
+    work.sql("RENAME TABLE t TO a; CREATE VIEW inner_t AS SEL * FROM a; CREATE VIEW t AS SEL * FROM inner_t;")
+    steps = [step, "REPLACE VIEW t AS SEL k, v FROM inner_t;", GATE]
+    run(work, *steps, code=12)
+    assert "cannot resume" not in run(work, *steps, code=12).stderr
+    open_gate(work)
+    work.sql("REPLACE VIEW inner_t AS SEL * FROM kept")
+    assert_refused(run(work, *steps, code=12), "inner_t was replaced")
 
 
 def test_details_of_rejects_that_are_gone_are_missed(work):

@@ -65,6 +65,8 @@ void ListMembers(Members& member, TableMark& mark) {
   member("written sample", mark.written_sample);
   member("source sample", mark.source_sample);
   member("deletion", mark.deletion);
+  member("source rows", mark.source_rows);
+  member("view definition", mark.view);
 }
 
 uint64_t RowsAfter(uint64_t rows, const RowCounts& counts) {

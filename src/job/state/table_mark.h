@@ -27,11 +27,16 @@ struct TableMark {
 
   uint64_t rows = 0;  // all if cleared; else those that the job added, less those that it deleted
   engine::RowSample sample;
-  engine::RowSample written_sample;  // of the rows that a task wrote, if that was the last change
+  engine::RowSample written_sample;  // of the rows that a task or a copy wrote, if that was the last change
   engine::RowSample source_sample;   // of a table that the job has only copied from
   engine::RowSample key_sample;      // for a stream, which goes on updating rows
   std::string deletion;              // a digest of the DELETE ... WHERE that was the job's last change to it
+  std::optional<uint64_t>
+      source_rows;   // when the job copied from it; kTooManyToCount, or empty if it has written since
+  std::string view;  // a digest of its definition
 };
+
+inline constexpr uint64_t kTooManyToCount = INT64_MAX;
 
 void ListMembers(Members& member, TableMark& mark);
 

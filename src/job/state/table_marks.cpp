@@ -95,6 +95,7 @@ void TableMarks::BeginTask(engine::Session& session, std::span<const TableName> 
     // The rows of a volatile table do not outlast the run, so no later one can go on with its load.
     if (mark.identity->empty()) mark.identity.reset();
     mark.begun = true;
+    mark.source_rows.reset();
     Store(session, mark);
   }
 }
@@ -142,21 +143,55 @@ void TableMarks::KeepErrors(engine::Session& session, const TableName& table, ui
   Store(session, mark);
 }
 
+// Counting a large table could take far longer than the statement did.
+void TableMarks::NoteSource(engine::Session& session, const engine::TableProbe& table, uint64_t rows_copied) {
+  constexpr uint64_t kRowsAlwaysCounted = 1'000'000;
+  TableMark& mark = MarkOf(table.name());
+  mark.source_sample = {};
+  mark.source_rows = kTooManyToCount;
+  if (table.has_lasting_rows()) {
+    if (!mark.settled) mark.source_sample = table.Sample(/*keys_only=*/false);
+    const uint64_t most = kRowsAlwaysCounted + (10 * rows_copied);
+    if (const uint64_t count = table.CountUpTo(most).value_or(most); count < most) mark.source_rows = count;
+  }
+  Store(session, mark);
+}
+
+void TableMarks::NoteViews(engine::Session& session, std::span<const ProbedUse> uses) {
+  for (const ProbedUse& use : uses) {
+    if (use.kind == TableUse::Kind::kCall || use.table.kind() != engine::TableProbe::Kind::kView) continue;
+    TableMark& mark = MarkOf(use.table.name());
+    if (!mark.view.empty()) continue;
+    mark.view = use.table.DigestOfView();
+    Store(session, mark);
+  }
+}
+
+void TableMarks::NoteViewsAgain(engine::Session& session) {
+  for (auto& [key, mark] : marks_) {
+    if (mark.view.empty()) continue;
+    const std::string view = engine::TableProbe(session, mark.name).DigestOfView();
+    if (std::exchange(mark.view, view) != view) Store(session, mark);
+  }
+}
+
 bool TableMarks::Apply(engine::Session& session, const ProbedUse& use, uint64_t rows,
                        const std::string& digest) {
   using enum TableUse::Kind;
   if (use.kind == kCall || use.kind == kDropAll) return false;
-  if (use.table.has_session_rows()) return true;
+  if (use.kind == kRead || use.table.has_session_rows()) return true;
   TableMark& mark = MarkOf(use.table.name());
   mark.is_view = use.table.kind() == engine::TableProbe::Kind::kView;
   if (use.kind == kCopy) {
-    if (mark.cleared || std::exchange(mark.copied, true)) return true;
-    if (!mark.settled && use.table.has_lasting_rows())
-      mark.source_sample = use.table.Sample(/*keys_only=*/false);
-    Store(session, mark);
+    if (mark.cleared || mark.source_rows) return true;
+    mark.copied = true;
+    NoteSource(session, use.table, rows);
     return true;
   }
-  // Nothing says which tables a view reads.
+  if (use.kind == kInsert && mark.source_rows.value_or(kTooManyToCount) != kTooManyToCount)
+    *mark.source_rows += rows;
+  if (RemovesRows(use.kind)) mark.source_rows.reset();
+  // Nothing says which tables the view of another tool reads.
   const bool copied = mark.copied || std::ranges::any_of(marks_, [&](const auto& other) {
                         return (mark.is_view || other.second.is_view) && other.second.copied;
                       });
@@ -187,14 +222,27 @@ void TableMarks::AfterStatement(engine::Session& session, std::span<const Probed
   bool counts_hold = true;
   for (const ProbedUse& use : uses) counts_hold = Apply(session, use, rows, digest) && counts_hold;
   if (!counts_hold) Survey(session);
+  using enum TableUse::Kind;
+  const auto has = [&](TableUse::Kind kind) { return std::ranges::count(uses, kind, &ProbedUse::kind) > 0; };
+  if (uses.empty() || has(kAlter)) NoteViewsAgain(session);
+  NoteViews(session, uses);
+  // One row may well be a status that others go on to change.
+  if (!has(kCopy) || has(kCall) || rows < 2) return;
+  for (const ProbedUse& use : uses) {
+    if ((use.kind != kInsert && use.kind != kUpdate && use.kind != kUpsert) || !use.table.has_lasting_rows())
+      continue;
+    TableMark& mark = MarkOf(use.table.name());
+    if (mark.cleared) continue;
+    mark.written_sample = use.table.SampleWritten();
+    Store(session, mark);
+  }
 }
 
 void TableMarks::Survey(engine::Session& session) {
+  NoteViewsAgain(session);
   for (auto& [key, mark] : marks_) {
-    if (!mark.source_sample.digests.empty()) {
-      mark.source_sample = {};
-      Store(session, mark);
-    }
+    if (mark.source_rows && !growths_.contains(key))
+      NoteSource(session, {session, mark.name}, *mark.source_rows == kTooManyToCount ? 0 : *mark.source_rows);
     if (!mark.settled) continue;
     const engine::TableProbe table(session, mark.name);
     if (table.kind() == engine::TableProbe::Kind::kAuxiliary && mark.cleared) continue;
@@ -225,8 +273,25 @@ bool TableMarks::has_lasting_writes() const {
       marks_, [](const auto& entry) { return entry.second.written && !entry.second.clears_again; });
 }
 
+void TableMarks::FindGrownSources(engine::Session& session) {
+  for (const auto& [key, mark] : marks_) {
+    const uint64_t rows = mark.source_rows.value_or(kTooManyToCount);
+    if (rows == kTooManyToCount) continue;
+    const engine::TableProbe source(session, mark.name);
+    if (source.has_lasting_rows() && source.CountUpTo(rows + 1) > rows)
+      growths_[key] = "table " + mark.name.ToString() + " has gained rows since the job copied from it";
+  }
+}
+
+std::optional<std::string> TableMarks::GrowthOf(const engine::TableProbe& table) const {
+  const bool may_be_any = table.kind() == engine::TableProbe::Kind::kView || table.name().name.empty();
+  const auto growth = may_be_any ? growths_.begin() : growths_.find(MarkKey(table.name()));
+  return growth == growths_.end() ? std::nullopt : std::optional(growth->second);
+}
+
 std::optional<TableMarks::Difference> TableMarks::Compare(engine::Session& session, bool task_open,
-                                                          const TaskCounts& streamed, bool strict) const {
+                                                          const TaskCounts& streamed, bool strict,
+                                                          bool are_input) const {
   std::string text;
   bool may_repeat = !has_moved_rows();
   for (const auto& [key, mark] : marks_) {
@@ -242,6 +307,9 @@ std::optional<TableMarks::Difference> TableMarks::Compare(engine::Session& sessi
                                      " was filled again with other rows after the job copied from it"};
       }
     }
+    if (!difference && are_input && growths_.contains(key)) difference = TableDifference{growths_.at(key)};
+    if (strict && !mark.view.empty() && engine::TableProbe(session, mark.name).DigestOfView() != mark.view)
+      difference = TableDifference{"view " + mark.name.ToString() + " was replaced or dropped"};
     if (difference) text += (text.empty() ? "" : "; ") + difference->text;
     const bool undone = mark.clears_again || (difference && difference->holds_nothing);
     may_repeat = may_repeat && (undone || (!mark.written && !loading));

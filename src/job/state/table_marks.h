@@ -40,6 +40,9 @@ class TableMarks {
   void AfterStatement(engine::Session& session, std::span<const ProbedUse> uses, uint64_t rows,
                       const std::string& digest);
 
+  // Of the views among them.
+  void NoteViews(engine::Session& session, std::span<const ProbedUse> uses);
+
   // Looks at every table again, after a step that may have changed any.
   void Survey(engine::Session& session);
 
@@ -52,17 +55,27 @@ class TableMarks {
   // Whether running the job from its top would apply something twice.
   [[nodiscard]] bool has_lasting_writes() const;
 
+  // For a rerun: finds the tables that have gained rows since the job copied from them.
+  void FindGrownSources(engine::Session& session);
+
+  // In words, if `table` is one of those or may stand for one.
+  [[nodiscard]] std::optional<std::string> GrowthOf(const engine::TableProbe& table) const;
+
   struct Difference {
     std::string text;
     bool may_repeat = false;  // all that the job did to its tables is gone, or would be cleared by itself
   };
 
   // `task_open` says that the unfinished task has committed input, of which it has applied `streamed`.
+  // Sources that have grown count only where they `are_input`.
   [[nodiscard]] std::optional<Difference> Compare(engine::Session& session, bool task_open,
-                                                  const TaskCounts& streamed, bool strict) const;
+                                                  const TaskCounts& streamed, bool strict,
+                                                  bool are_input) const;
 
  private:
   TableMark& MarkOf(const TableName& table);
+  void NoteSource(engine::Session& session, const engine::TableProbe& table, uint64_t rows_copied);
+  void NoteViewsAgain(engine::Session& session);
   void Store(engine::Session& session, const TableMark& mark);
 
   // False if the engine's count does not tell what became of the job's tables.
@@ -70,6 +83,7 @@ class TableMarks {
 
   RestartLog* log_;
   std::map<std::string, TableMark> marks_;
+  std::map<std::string, std::string> growths_;  // in words, by the key of the mark
 };
 
 }  // namespace longshore::job

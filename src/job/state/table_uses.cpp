@@ -52,6 +52,15 @@ bool CopiesRows(const sql::Statement& statement) {
          std::holds_alternative<sql::Merge>(statement.body) || (create != nullptr && create->with_data);
 }
 
+void AddWithBases(engine::Session& session, const TableUse& use, std::vector<ProbedUse>& probed) {
+  const engine::TableProbe table(session, use.table);
+  if (std::ranges::any_of(probed, [&](const ProbedUse& it) { return it.table.name() == table.name(); }))
+    return;
+  probed.push_back({use.kind, table});
+  for (const TableName& base : table.BasesOfView())
+    AddWithBases(session, {use.kind == UseKind::kCopy ? use.kind : UseKind::kRead, base}, probed);
+}
+
 }  // namespace
 
 std::vector<TableUse> TableUsesOf(const sql::Statement& statement) {
@@ -72,11 +81,17 @@ std::vector<TableUse> TableUsesOf(const sql::Statement& statement) {
   return uses;
 }
 
+std::vector<ProbedUse> ProbeThroughViews(engine::Session& session, const TableUse& use) {
+  std::vector<ProbedUse> probed;
+  AddWithBases(session, use, probed);
+  return probed;
+}
+
 std::vector<ProbedUse> ProbeUses(engine::Session& session, const sql::Statement& statement) {
   std::vector<ProbedUse> probed;
   for (const TableUse& use : TableUsesOf(statement)) {
     if (use.kind == UseKind::kRead) continue;
-    probed.push_back({use.kind, engine::TableProbe(session, use.table)});
+    std::ranges::move(ProbeThroughViews(session, use), std::back_inserter(probed));
     if (use.kind != UseKind::kCall) continue;
     // It has just run, so it does not call itself.
     const std::optional<std::string> definition = query::SqlSession(session).MacroDefinition(use.table);

@@ -30,6 +30,11 @@ struct TableUse {
   TableName table;
 
   [[nodiscard]] bool writes() const { return kind > Kind::kCall; }
+
+  // Whether it may change or remove rows that are there.
+  [[nodiscard]] bool alters_rows() const {
+    return kind > Kind::kInsert && kind != Kind::kCreate && kind != Kind::kAlter;
+  }
 };
 
 // With the names as written, and those read first.
@@ -40,7 +45,11 @@ struct ProbedUse {
   engine::TableProbe table;
 };
 
-// After the statement has run: what it copied and wrote, through its macros too.
+// The use, and if it is of a view that Longshore made, what that reads: as kCopy behind a kCopy, else as
+// kRead.
+std::vector<ProbedUse> ProbeThroughViews(engine::Session& session, const TableUse& use);
+
+// After the statement has run: what it copied and wrote, through its macros and views too.
 std::vector<ProbedUse> ProbeUses(engine::Session& session, const sql::Statement& statement);
 
 }  // namespace longshore::job

@@ -30,19 +30,6 @@ bool HasPathPrefix(std::string_view path, std::string_view prefix) {
   return path.size() == prefix.size() || prefix.back() == '/' || path[prefix.size()] == '/';
 }
 
-std::vector<std::string> MatchingFiles(const std::string& path) {
-  if (IsStandardInput(path) || access(path.c_str(), F_OK) == 0) return {path};
-  glob_t found{};
-  std::vector<std::string> names;
-  if (glob(path.c_str(), GLOB_MARK | GLOB_NOSORT | GLOB_NOESCAPE, nullptr, &found) == 0) {
-    names.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  }
-  globfree(&found);
-  std::erase_if(names, [](const std::string& name) { return name.ends_with('/'); });
-  std::sort(names.begin(), names.end());
-  return names;
-}
-
 std::string MissingFileAdvice(const std::string& path) {
   if (path.find('\\') != std::string::npos || (path.size() > 1 && path[1] == ':')) {
     return R"(this is a Windows name; map its folder with LONGSHORE_PATH_MAP, such as 'D:\in=/srv/in')";
@@ -83,6 +70,19 @@ std::string MapPath(std::string_view path, const Settings& settings) {
 }
 
 bool IsStandardInput(std::string_view path) { return path == "*" || path == "-"; }
+
+std::vector<std::string> MatchingFiles(const std::string& path) {
+  if (IsStandardInput(path) || access(path.c_str(), F_OK) == 0) return {path};
+  glob_t found{};
+  std::vector<std::string> names;
+  if (glob(path.c_str(), GLOB_MARK | GLOB_NOSORT | GLOB_NOESCAPE, nullptr, &found) == 0) {
+    names.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  }
+  globfree(&found);
+  std::erase_if(names, [](const std::string& name) { return name.ends_with('/'); });
+  std::sort(names.begin(), names.end());
+  return names;
+}
 
 std::vector<std::string> ListFiles(const std::string& path) {
   std::vector<std::string> names = MatchingFiles(path);

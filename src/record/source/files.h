@@ -21,6 +21,9 @@ bool IsStandardInput(std::string_view path);
 // The file of that name, else the matches of a glob in name order. Throws a SevereError if there are none.
 std::vector<std::string> ListFiles(const std::string& path);
 
+// The same, but it may give none.
+std::vector<std::string> MatchingFiles(const std::string& path);
+
 // Copies all that `read` gives, which works as ByteSource::Read does, to TMPDIR. `name` is for messages.
 Descriptor CopyToNamelessFile(const std::string& name,
                               const std::function<std::optional<size_t>(std::span<char>, Deadline)>& read);

@@ -1,5 +1,7 @@
 #include "run/restart/input_sources.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -8,33 +10,59 @@
 #include "record/source/files.h"
 
 namespace longshore::run {
+namespace {
 
-void GatherSources(const std::string& command, const std::string& canonical,
-                   const std::vector<std::string>& inputs, std::vector<job::JobPlan::Source>& sources) {
+std::string BaseName(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+// Whether each of its programs is a usual one that reads nothing but the files that it is given.
+bool ReadsOnlyNamedFiles(const std::string& command) {
+  static const RE2 plain(
+      R"((?:\s*(?:/\S*/)?(?:cp|mv|ln|rm|mkdir|touch|chmod|test|ls|wc|echo|printf|cat|zcat|bzcat|gzip|gunzip|bunzip2|xz|)"
+      R"(zstd|unzip|sort|uniq|head|tail|cut|paste|tr|grep|sed|iconv|dos2unix)\b(?:'[^']*'|[<>]&|[^;|&$`'\n])*[;|&\n]*)+)");
+  return RE2::FullMatch(command, plain);
+}
+
+}  // namespace
+
+void InputSources::AddInputs(const std::vector<std::string>& files) {
+  needed_.insert(needed_.end(), files.begin(), files.end());
+}
+
+void InputSources::AddCommand(const std::string& command, const std::string& canonical) {
   constexpr const char* kSeparators = " \t\n'\"<>|&;()=";
-  const auto base_name = [](const std::string& path) { return path.substr(path.rfind('/') + 1); };
-  bool names_input = false;
-  std::vector<job::JobPlan::Source> found;
+  if (needed_.empty()) return;
+  plan_.may_fetch_unseen = plan_.may_fetch_unseen || !ReadsOnlyNamedFiles(command);
+  // As in.txt.gz does in.txt.
+  const auto names_needed = [&](const std::string& path) {
+    return std::ranges::any_of(needed_, [&](const std::string& needed) {
+      return (BaseName(path) + '.').starts_with(BaseName(needed) + '.');
+    });
+  };
+  // It may be spelt otherwise here, and an input may be repaired.
+  const auto is_needed = [&](const std::string& path) {
+    return std::ranges::any_of(needed_, [&](const std::string& needed) {
+      std::error_code absent;
+      return std::filesystem::equivalent(needed, path, absent);
+    });
+  };
+  bool makes_needed = false;
+  std::vector<std::string> read;
   for (size_t end = 0, start = 0;
        (start = command.find_first_not_of(kSeparators, end)) != std::string::npos;) {
     const bool is_output = command.find('>', end) < start;
     end = command.find_first_of(kSeparators, start);
     const std::string word = command.substr(start, end - start);
-    if (std::ranges::count(inputs, word) > 0) {
-      names_input = true;
-      continue;
+    makes_needed = makes_needed || names_needed(word);
+    if (is_output || std::ranges::count(needed_, word) > 0) continue;
+    for (const std::string& path : record::MatchingFiles(word)) {
+      makes_needed = makes_needed || names_needed(path);
+      if (RegularFileSize(path) && !is_needed(path)) read.push_back(path);
     }
-    names_input = names_input || std::ranges::count(inputs, base_name(word), base_name) > 0;
-    if (is_output || !RegularFileSize(word)) continue;
-    // The input itself may be spelt otherwise here, and may be repaired.
-    const auto is_word = [&](const std::string& input) {
-      std::error_code absent;
-      return std::filesystem::equivalent(input, word, absent);
-    };
-    if (std::ranges::any_of(inputs, is_word)) continue;
-    found.push_back({canonical, word, Digest(word + record::Fingerprint(word).value_or(""))});
   }
-  if (names_input) sources.insert(sources.end(), found.begin(), found.end());
+  if (!makes_needed) return;
+  for (const std::string& path : read)
+    plan_.sources.push_back({canonical, path, Digest(path + record::Fingerprint(path).value_or(""))});
+  AddInputs(read);
 }
 
 }  // namespace longshore::run

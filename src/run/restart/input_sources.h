@@ -7,9 +7,21 @@
 
 namespace longshore::run {
 
-// The other files that a command names, if it names one of a later step's `inputs`. Those to which it
-// redirects its output are left out.
-void GatherSources(const std::string& command, const std::string& canonical,
-                   const std::vector<std::string>& inputs, std::vector<job::JobPlan::Source>& sources);
+// Finds the files from which a script's commands make its input. Give it the steps from the last to the
+// first.
+class InputSources {
+ public:
+  explicit InputSources(job::JobPlan& plan) : plan_(plan) {}
+
+  void AddInputs(const std::vector<std::string>& files);
+
+  // If it names a later step's input, or a file that one is made from, the other files that it names are
+  // sources. Those to which it redirects its output are left out.
+  void AddCommand(const std::string& command, const std::string& canonical);
+
+ private:
+  job::JobPlan& plan_;
+  std::vector<std::string> needed_;  // by later steps
+};
 
 }  // namespace longshore::run

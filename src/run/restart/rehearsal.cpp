@@ -116,16 +116,13 @@ bool GatherInputs(const std::vector<script::Step>& steps, const Settings& settin
   return has_module;
 }
 
-std::vector<job::JobPlan::Source> SourcesOfInput(const std::vector<script::Step>& steps,
-                                                 const Settings& settings) {
-  std::vector<job::JobPlan::Source> sources;
-  std::vector<std::string> later_inputs;
+void AddSourcesOfInput(const std::vector<script::Step>& steps, const Settings& settings, job::JobPlan& plan) {
+  InputSources sources(plan);
   for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
     if (const auto* system = std::get_if<script::System>(&step->action))
-      GatherSources(system->command, step->canonical, later_inputs, sources);
-    for (const std::string& file : FilesOf(*step, settings)) later_inputs.push_back(file);
+      sources.AddCommand(system->command, step->canonical);
+    sources.AddInputs(FilesOf(*step, settings));
   }
-  return sources;
 }
 
 }  // namespace
@@ -187,7 +184,8 @@ job::JobPlan PlanOfScript(const ScriptSource& source, const ScriptHost& host, co
   const bool exports = source.utility == Utility::kFastExport;
   if (!plan.has_module && !exports) plan.contents = job::FingerprintOfFiles(files);
   plan.has_files = all_there && plan.contents;
-  plan.sources = SourcesOfInput(steps, settings);
+  plan.reads_only_tables = files.empty() && !plan.has_module && !exports;
+  AddSourcesOfInput(steps, settings, plan);
 
   if (earlier != nullptr) {
     job::EarlierRun values = *earlier;

@@ -225,6 +225,10 @@ class LoadClause {
     OperatorSession session = UseSession();
     engine::Transaction transaction(session.get());
     for (const Input& input : inputs_.Get()) MarkAsCopied(session.get(), job_.marks(), input.sources);
+    for (const script::Label& label : consumer_.labels) {
+      for (const script::Dml& dml : label.statements)
+        job_.MarkViews({script::ChangedTable(dml.statement), 1});
+    }
     transaction.Commit();
 
     const auto describe = [&](const script::tpt::Schema& schema) { return session.Describe(schema); };

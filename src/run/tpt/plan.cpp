@@ -37,18 +37,15 @@ bool HasLastingWork(const script::tpt::Job& script) {
   return false;
 }
 
-std::vector<job::JobPlan::Source> SourcesOfReaders(const script::tpt::Job& script, const Settings& settings) {
-  std::vector<job::JobPlan::Source> sources;
-  std::vector<std::string> later_inputs;
+void AddSourcesOfReaders(const script::tpt::Job& script, const Settings& settings, job::JobPlan& plan) {
+  InputSources sources(plan);
   for (auto step = script.steps.rbegin(); step != script.steps.rend(); ++step) {
     for (const Consumer& consumer : step->consumers) {
       if (consumer.kind == TptOperator::kCommand)
-        GatherSources(consumer.command, CanonicalOf(*step, consumer), later_inputs, sources);
+        sources.AddCommand(consumer.command, CanonicalOf(*step, consumer));
     }
-    for (const Producer& producer : step->producers)
-      std::ranges::move(FilesOf(producer, settings), std::back_inserter(later_inputs));
+    for (const Producer& producer : step->producers) sources.AddInputs(FilesOf(producer, settings));
   }
-  return sources;
 }
 
 bool WritesSourceOf(const sql::Statement& statement, const JobStep& step) {
@@ -147,7 +144,8 @@ job::JobPlan PlanOf(const script::tpt::Job& script, const Settings& settings) {
   for (const std::string& file : files) plan.names = Digest(plan.names + file);
   if (!plan.has_module && !has_query) plan.contents = job::FingerprintOfFiles(files);
   plan.has_files = plan.contents && std::ranges::none_of(files, InputIsGone);
-  plan.sources = SourcesOfReaders(script, settings);
+  plan.reads_only_tables = files.empty() && !plan.has_module && !has_query;
+  AddSourcesOfReaders(script, settings, plan);
   return plan;
 }
 
