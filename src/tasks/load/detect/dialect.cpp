@@ -22,6 +22,8 @@ size_t CountFittingLines(const Sample& sample) {
   });
 }
 
+size_t CountMisfits(const Sample& sample) { return sample.lines.size() - CountFittingLines(sample); }
+
 bool StartsWithQuoteFault(const std::vector<SampleLine>& lines) {
   return !lines.empty() && lines.front().fault != record::QuoteFault::kNone;
 }
@@ -35,6 +37,15 @@ bool EscapesOnlyQuotes(const SampleLine& line, std::string_view quote) {
   return std::ranges::all_of(line.cells, [](const SampleCell& cell) {
     return cell.quoted || cell.text.find('\\') == std::string::npos;
   });
+}
+
+// Whether its values hold more quotes than backslashes account for.
+bool DoublesQuotes(const SampleLine& line, char quote) {
+  std::ptrdiff_t count = 0;
+  for (const SampleCell& cell : line.cells) count += cell.quoted ? std::ranges::count(cell.text, quote) : 0;
+  for (size_t at = 0; (at = line.text.find('\\', at)) != std::string::npos; at += 2)
+    count -= line.text[at + 1] == quote ? 1 : 0;
+  return count > 0 && line.fault == record::QuoteFault::kNone;
 }
 
 class DialectChooser {
@@ -107,8 +118,8 @@ class DialectChooser {
     return false;
   }
 
-  // A CR ends lines if it ends the first, or if that gives more whole records. Otherwise it is part of a
-  // value.
+  // A CR ends lines if it ends a title or the header, or if the records then fit as well. Otherwise it is
+  // part of a value.
   Sample ChooseLineEnds(Sample plain) {
     const std::string delimiter = shape_.format.delimiter;
     shape_.mixed_line_ends = true;
@@ -117,9 +128,13 @@ class DialectChooser {
     const auto has_return = [](const SampleCell& cell) {
       return !cell.quoted && cell.text.find('\r') != std::string::npos;
     };
-    const bool ends_first_line =
-        !plain.lines.empty() && std::ranges::any_of(plain.lines.front().cells, has_return);
-    if (is_one_column || ends_first_line || CountFittingLines(mixed) > CountFittingLines(plain)) return mixed;
+    const auto first = std::ranges::find_if(
+        plain.lines, [&](const SampleLine& line) { return std::ranges::any_of(line.cells, has_return); });
+    const auto header = std::ranges::find(plain.lines, UsualWidthOf(plain.lines).cells, &SampleLine::width);
+    const bool is_unquoted = first != plain.lines.end();
+    if (is_one_column || CountFittingLines(mixed) > CountFittingLines(plain) ||
+        (is_unquoted && (first <= header || CountMisfits(mixed) <= CountMisfits(plain))))
+      return mixed;
     shape_.mixed_line_ends = false;
     shape_.format.delimiter = delimiter;
     return plain;
@@ -138,13 +153,19 @@ class DialectChooser {
     // In a short file, titles may outnumber the records, and so have the usual width.
     const auto misfits = [](const Sample& sample) {
       const auto sound = std::ranges::count(sample.lines, record::QuoteFault::kNone, &SampleLine::fault);
-      return std::pair(sample.lines.size() - CountFittingLines(sample), std::ssize(sample.lines) - sound);
+      return std::pair(CountMisfits(sample), std::ssize(sample.lines) - sound);
     };
     if (misfits(escaped) >= misfits(plain)) {
       shape_.backslashes = record::Backslashes::kData;
       return plain;
     }
     for (const SampleLine& line : escaped.lines) {
+      if (DoublesQuotes(line, quote.front())) {
+        throw UserError(
+            fmt::format("{} doubles a quote, but another line can be read only if \\\" is a quote. If it is, "
+                        "say --escape quotes; otherwise --escape none",
+                        PlaceOf(line, shape_)));
+      }
       if (EscapesOnlyQuotes(line, quote) && (line.fault == record::QuoteFault::kNone || !has_escape(line)))
         continue;
       throw UserError(

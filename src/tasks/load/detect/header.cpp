@@ -88,6 +88,7 @@ class HeaderFinder {
       const bool is_index_header = line.width() == 2 && width_ == 2 && line.cells[0].kind == CellKind::kEmpty;
       const bool is_lone = line.filled <= 1 && most_filled_ > 1 && !is_index_header;
       const bool is_sound = line.fault == record::QuoteFault::kNone;
+      if (is_lone) RequireNoColumnBelow(index);
       if ((is_lone && is_sound) || StartsWithLabel(line) || (StartsWithHash(line) && line.width() != width_))
         continue;
       const size_t next = index + 1;
@@ -99,6 +100,22 @@ class HeaderFinder {
       return index;
     }
     return 0;
+  }
+
+  // As under `name`, in lines such as `Smith, John`.
+  void RequireNoColumnBelow(size_t index) const {
+    const auto below = lines_.subspan(index + 1);
+    const auto is_prose = [](const SampleLine& line) { return line.text.find(", ") != std::string::npos; };
+    if (shape_.format.delimiter != "," || lines_[index].width() != 1 || StartsWithHash(lines_[index]) ||
+        below.empty() || below.front().follows_blank || !is_prose(below.front()) ||
+        std::ranges::any_of(below,
+                            [&](const SampleLine& line) { return line.width() > 1 && !is_prose(line); }))
+      return;
+    throw UserError(fmt::format(
+        "line {} of {}, {}, may be a title, or the header of one column whose values hold commas. Say --skip "
+        "{}, or "
+        "name a delimiter that the file lacks, as in --delimiter '|'",
+        lines_[index].number, shape_.file.name, QuotedValue(lines_[index].text), lines_[index].number));
   }
 
   // By a blank line, from the first full one.

@@ -44,8 +44,9 @@ std::vector<std::string_view> SplitPlainly(std::string_view text, std::string_vi
 
 bool HaveLikeKinds(const std::vector<std::string_view>& first, const std::vector<std::string_view>& second) {
   const auto is_alike = [](std::string_view a, std::string_view b) {
-    const auto [low, high] =
-        std::minmax({KindOfCell(WithoutMarks(a, "\"")), KindOfCell(WithoutMarks(b, "\""))});
+    // With its quote, as in 12", a cell is text.
+    if (a.find('"') != std::string_view::npos || b.find('"') != std::string_view::npos) return true;
+    const auto [low, high] = std::minmax({KindOfCell(a), KindOfCell(b)});
     return low != CellKind::kValue || high != CellKind::kWord;
   };
   return std::ranges::equal(first, second, is_alike);
