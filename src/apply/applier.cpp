@@ -43,7 +43,9 @@ void AdvanceIdentities(engine::Session& session, const plan::TaskPlan& plan) {
     const auto gives = [&](const plan::Action& action) {
       return action.inserts && !action.operands[column].fields.empty();
     };
-    if (table.columns[column].identity != Identity::kNone && std::ranges::any_of(plan.actions, gives))
+    const Column& given = table.columns[column];
+    const bool may_be_serial = given.engine_default && given.type.IsInteger();
+    if ((given.identity != Identity::kNone || may_be_serial) && std::ranges::any_of(plan.actions, gives))
       session.rows().AdvanceIdentity(table, column);
   }
 }

@@ -92,9 +92,13 @@ int RunExportCommand(const Arguments& arguments, const Settings& settings) {
   if (text.has_value() == arguments.Has("TABLE"))
     throw UserError("give either a TABLE or -e SQL; see `longshore export --help`");
   const tasks::ExportTarget target = TargetOfExport(arguments, settings);
-  const TableName name = text ? TableName() : TableOfArgument(arguments, "TABLE");
-  const sql::Statement query = QueryOfExport(text.value_or("SELECT * FROM " + sql::Print(name)));
+  TableName name = text ? TableName() : TableOfArgument(arguments, "TABLE");
+  sql::Statement query = text ? QueryOfExport(*text) : sql::Statement();
   const std::unique_ptr<engine::Session> session = OpenSession(settings, IfMissing::kFail);
+  if (!text) {
+    name = session->catalog().AlongSearchPath(name);
+    query = QueryOfExport("SELECT * FROM " + sql::Print(name));
+  }
   const std::optional<Table> table = text ? std::nullopt : session->catalog().Describe(name);
 
   tasks::Export written(target);

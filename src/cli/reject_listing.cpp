@@ -74,7 +74,7 @@ class RejectCursor {
 }  // namespace
 
 RejectTables FindRejectTables(engine::Session& session, const TableName& name) {
-  RejectTables of_target{.named = session.catalog().Resolve(name)};
+  RejectTables of_target{.named = session.catalog().Resolve(session.catalog().AlongSearchPath(name))};
   std::vector<TableName> known;
   std::vector<engine::NotedTable> tables = session.catalog().ListAuxiliary();
   std::ranges::sort(tables, {}, [](const engine::NotedTable& table) { return table.name.ToString(); });

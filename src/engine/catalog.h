@@ -30,6 +30,10 @@ class Catalog {
   // and every call finds it by either name.
   virtual TableName ResolveOwn(const TableName& name) = 0;
 
+  // `name` with its database, if it is bare and only a later schema of the engine's search path has it. A
+  // stated default database has no path.
+  virtual TableName AlongSearchPath(const TableName& name) = 0;
+
   // Empty if there is no such table. Columns that Longshore did not declare have types that hold all of the
   // engine's values.
   virtual std::optional<Table> Describe(const TableName& name) = 0;

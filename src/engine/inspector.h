@@ -49,6 +49,7 @@ struct EngineIndex {
   bool primary = false;
   bool plain = true;  // on bare columns, and on all rows
   bool nulls_equal = false;
+  std::string deferred_as;  // as in Reference; a primary key is never left to wait
 };
 
 // A relation as the engine alone sees it.
@@ -68,6 +69,7 @@ class Inspector {
   virtual ~Inspector() = default;
 
   virtual std::string DefaultSchema() = 0;
+  virtual NameList SearchPath() = 0;
 
   // The catalog's spelling. Names are case-blind, but an exact match wins.
   virtual std::optional<std::string> FindSchema(const std::string& name) = 0;

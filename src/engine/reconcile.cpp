@@ -90,10 +90,11 @@ void AddEngineKey(const EngineIndex& index, TableInfo& info) {
   const ColumnList columns = RuleColumns(info, index.columns);
   const bool has_generated =
       std::ranges::any_of(columns, [&](size_t at) { return table.columns[at].generated; });
-  if (!index.plain || has_generated) {
+  if (!index.plain || has_generated || !index.deferred_as.empty()) {
     table.has_triggers = true;
     table.reactions.push_back(
         {Pace::kInOrder, true, true, columns.empty() || has_generated ? table.AllColumns() : columns});
+    table.reactions.back().deferred_as = index.deferred_as;
   } else if (index.primary && !info.metadata) {
     table.primary_index = columns;
     table.unique_primary_index = true;

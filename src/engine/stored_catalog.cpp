@@ -106,6 +106,14 @@ TableName StoredCatalog::Resolve(const TableName& name) {
   return relation ? relation->name : TableName{ResolveDatabase(name.database), NewName(dialect(), name.name)};
 }
 
+TableName StoredCatalog::AlongSearchPath(const TableName& name) {
+  if (!name.database.empty() || !stated_database_.empty() || Find(name)) return name;
+  for (const std::string& schema : inspector_->SearchPath()) {
+    if (inspector_->Find({schema, name.name})) return {schema, name.name};
+  }
+  return name;
+}
+
 TableName StoredCatalog::Claim(const TableName& name) {
   TableName claimed{ResolveDatabase(name.database), NewName(dialect(), name.name)};
   if (const std::optional<Relation> taken = inspector_->Find({claimed.database, name.name})) {

@@ -23,6 +23,7 @@ class StoredCatalog final : public Catalog {
 
   TableName Resolve(const TableName& name) override;
   TableName ResolveOwn(const TableName& name) override;
+  TableName AlongSearchPath(const TableName& name) override;
   std::optional<Table> Describe(const TableName& name) override;
   std::optional<std::string> IdentityOf(const TableName& name) override;
   void LeaveOldFormats() override { migrates_ = false; }

@@ -1,18 +1,20 @@
 #include "job/coded_job.h"
 
 #include "base/digest.h"
+#include "engine/catalog.h"
 #include "job/job_runner.h"
 #include "job/job_task.h"
 
 namespace longshore::job {
 namespace {
 
-JobOutcome RunCodedPass(JobRunner& runner, const TableName& target, const CodedTask& task) {
+JobOutcome RunCodedPass(JobRunner& runner, const TableName& named, const CodedTask& task) {
   if (runner.session() == nullptr) {
-    runner.LogOn({}, /*require_tls=*/false, target);
+    runner.LogOn({}, /*require_tls=*/false, named);
     runner.site().SetRules();
     task.plan(*runner.session(), runner.site().rules);
   }
+  const TableName target = runner.session()->catalog().AlongSearchPath(named);
   runner.Open({Utility::kLoad, target, target.database}, "", [&](const EarlierRun* /*earlier*/) {
     std::string names;
     for (const std::string& file : task.files) names += Digest(file);

@@ -168,7 +168,7 @@ Table ErrorTable::Shape() const {
     // The engine may have refused this very text.
     if (copy.type.kind == TypeKind::kOpaque || copy.type.kind == TypeKind::kEnum)
       copy.type = {TypeKind::kVarChar};
-    if (own.FindColumn(copy.name)) copy.name = "target_" + copy.name;
+    while (own.FindColumn(copy.name) || shape.FindColumn(copy.name)) copy.name.insert(0, "target_");
     shape.columns.push_back(std::move(copy));
   }
   shape.columns.insert(shape.columns.end(), own.columns.begin(), own.columns.end());

@@ -65,6 +65,7 @@ class DuckDbInspector final : public Inspector {
   explicit DuckDbInspector(DuckDbConnection& connection) : connection_(connection) {}
 
   std::string DefaultSchema() override { return "main"; }
+  NameList SearchPath() override { return {DefaultSchema()}; }
 
   std::optional<std::string> FindSchema(const std::string& name) override {
     const TextResult schemas = connection_.Execute(

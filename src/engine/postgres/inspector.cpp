@@ -51,7 +51,9 @@ SELECT c.relname, a.attname, i.indisunique, i.indisprimary, i.indexprs IS NULL A
       SELECT FROM unnest(i.indkey::int2[], i.indcollation::oid[]) k(num, coll), pg_attribute x, pg_collation o
       WHERE (x.attrelid, x.attnum) = (i.indrelid, k.num) AND x.attcollation <> k.coll
         AND o.oid IN (x.attcollation, k.coll) AND NOT o.collisdeterministic),
-  i.indnullsnotdistinct, i.indisexclusion
+  i.indnullsnotdistinct, i.indisexclusion,
+  (SELECT format('%s.%I', connamespace::regnamespace, conname) FROM pg_constraint
+   WHERE conrelid = i.indrelid AND conindid = i.indexrelid AND contype IN ('u', 'x') AND condeferred)
 FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid
   LEFT JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum > 0 AND
     (a.attnum = ANY ((i.indkey::int2[])[0:i.indnkeyatts - 1]) OR ((i.indexprs IS NOT NULL OR i.indpred IS NOT NULL) AND a.attnum IN
@@ -120,6 +122,13 @@ class PostgresInspector final : public Inspector {
   std::string DefaultSchema() override {
     const std::string schema = connection_.Execute("SELECT current_schema()").Text(0, 0);
     return schema.empty() ? "public" : schema;
+  }
+
+  NameList SearchPath() override {
+    NameList schemas;
+    for (const std::vector<Cell>& row : connection_.Execute("SELECT unnest(current_schemas(false))").rows)
+      schemas.push_back(row.front().value_or(""));
+    return schemas;
   }
 
   std::optional<std::string> FindSchema(const std::string& name) override {
@@ -317,7 +326,8 @@ class PostgresInspector final : public Inspector {
                                      .unique = rows.Boolean(row, 2) || rows.Boolean(row, 6),
                                      .primary = rows.Boolean(row, 3),
                                      .plain = rows.Boolean(row, 4),
-                                     .nulls_equal = rows.Boolean(row, 5)});
+                                     .nulls_equal = rows.Boolean(row, 5),
+                                     .deferred_as = rows.Text(row, 7)});
       }
       if (const Cell& column = rows.rows[row][1]) structure.indexes.back().columns.push_back(*column);
     }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/catalog.h"
+#include "engine/table_probe.h"
 #include "tasks/load/columns.h"
 #include "tasks/load/detect/json_lines.h"
 #include "tasks/load/detect/readings.h"
@@ -54,9 +55,12 @@ class FileLoadPlanner {
   }
 
   void FindTable() {
-    std::optional<Table> table = session_.catalog().Describe(request_.table);
+    const TableName name = session_.catalog().AlongSearchPath(request_.table);
+    std::optional<Table> table = session_.catalog().Describe(name);
+    if (!table && engine::TableProbe(session_, name).kind() == engine::TableProbe::Kind::kView)
+      throw UserError(fmt::format("{} is a view; load the table that it shows", name.ToString()));
     outline_.creates_table = !table;
-    outline_.table = table ? std::move(*table) : Table{.name = session_.catalog().Resolve(request_.table)};
+    outline_.table = table ? std::move(*table) : Table{.name = session_.catalog().Resolve(name)};
     if (outline_.creates_table && request_.mode == LoadMode::kDelete) {
       throw SevereError(fmt::format("there is no table {} to delete from", outline_.table.name.ToString()),
                         3807);
@@ -97,7 +101,13 @@ class FileLoadPlanner {
   void DescribeTask() {
     constexpr int kCheckpointMinutes = 15;
     const TableName& name = outline_.table.name;
-    const auto beside = [&](const char* prefix) { return TableName{name.database, prefix + name.name}; };
+    const auto beside = [&](const char* prefix) {
+      TableName own{name.database, prefix + name.name};
+      const engine::TableProbe::Kind kind = engine::TableProbe(session_, own).kind();
+      if (kind != engine::TableProbe::Kind::kAbsent && kind != engine::TableProbe::Kind::kAuxiliary)
+        own.name.insert(0, "longshore_");
+      return own;
+    };
     script::ImportTask& task = plan_.task;
     task.targets.push_back({name, beside("wt_"), beside("et_"), beside("uv_")});
     task.options.checkpoint = {request_.checkpoint_records,
