@@ -38,6 +38,7 @@ inline constexpr int kVolatileElsewhere = 5340;
 inline constexpr int kUnnamedColumn = 5506;
 inline constexpr int kDatabaseExists = 5612;
 inline constexpr int kNoSuchColumn = 5628;
+inline constexpr int kIdentityExhausted = 7545;
 inline constexpr int kSeveralSources = 7547;
 inline constexpr int kBadLogon = 8017;
 inline constexpr int kNoSessionFree = 8024;

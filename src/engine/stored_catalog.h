@@ -59,6 +59,7 @@ class StoredCatalog final : public Catalog {
 
   // From now on bare names, and those in the database of `user`, may mean volatile tables.
   void ExpectVolatileTables(const std::string& user) { volatile_owner_ = user; }
+  [[nodiscard]] bool may_have_volatile_tables() const { return volatile_owner_.has_value(); }
 
   // The spelling for a new object, whose database then exists. Fails with 3803 if the name is taken.
   TableName Claim(const TableName& name);

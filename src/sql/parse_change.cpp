@@ -2,9 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "base/text.h"
 #include "sql/grammar.h"
+#include "sql/walk.h"
 
 namespace longshore::sql {
 namespace {
@@ -82,6 +84,36 @@ void TakeTargetFromList(Change& change) {
   change.from.erase(target);
 }
 
+// Where FROM has the target, or a namesake, a slip would change every row or the wrong table. `written` is
+// the target as the statement names it.
+template <typename Change>
+void RequireClearTarget(const Change& change, const TableName& written, const Place& place) {
+  constexpr int kAliasMisused = 3993;
+  const auto is_namesake = [&](const FromItem& item) { return SameName(item.table.name, written.name); };
+  const bool has_namesake = std::ranges::any_of(change.from, is_namesake);
+  if (!change.alias.empty() || (!has_namesake && change.table == written)) return;
+  bool is_used = false;
+  TreeWalker walker;
+  walker.on_expression = [&](const Expression& name) {
+    if (!SameName(name.table.name, written.name)) return;
+    is_used = true;
+    if (change.table != written && !name.table.database.empty() &&
+        !SameName(name.table.database, change.table.database)) {
+      throw ErrorAt(place, fmt::format("{} may be {} or {}; give the target its database", written.name,
+                                       change.table.ToString(), name.table.ToString()));
+    }
+  };
+  Expression where = change.where.value_or(Expression());
+  walker.Walk(where);
+  for (const FromItem& item : change.from) {
+    if (is_used || item.alias.empty() || !NamesTarget(item, change.table, item.alias)) continue;
+    throw Error(ReturnCode::kUserError,
+                fmt::format("FROM calls {} by the alias {}, so the target must be that alias", written.name,
+                            item.alias),
+                kAliasMisused, place.Spot());
+  }
+}
+
 std::optional<Expression> ReadWhereOrAll(Cursor& cursor) {
   if (cursor.At("WHERE CURRENT OF")) cursor.Unsupported("WHERE CURRENT OF");
   if (cursor.Accept("WHERE")) return ReadExpression(cursor);
@@ -89,18 +121,28 @@ std::optional<Expression> ReadWhereOrAll(Cursor& cursor) {
   return std::nullopt;
 }
 
-// A column that is written, with or without its table.
-std::string ReadWrittenColumn(Cursor& cursor) {
+// A column that is written, with or without its table, which is none of `sources`.
+std::string ReadWrittenColumn(Cursor& cursor, const TableName& target, std::span<const FromItem> sources) {
   std::string column = cursor.AnyName("a column name");
-  while (cursor.Accept(".")) column = cursor.AnyName("a column name");
+  const auto is_named = [&](const FromItem& item) {
+    return SameName(item.alias.empty() ? item.table.name : item.alias, column);
+  };
+  while (cursor.At(".")) {
+    if (!cursor.After(cursor.Second()).Is(".") && !SameName(column, target.name) &&
+        std::ranges::any_of(sources, is_named))
+      cursor.Refuse(fmt::format("only the target's columns can be set, and {} is a source", column));
+    cursor.Take();
+    column = cursor.AnyName("a column name");
+  }
   return column;
 }
 
-std::vector<Assignment> ReadAssignments(Cursor& cursor) {
+std::vector<Assignment> ReadAssignments(Cursor& cursor, const TableName& target,
+                                        std::span<const FromItem> sources) {
   std::vector<Assignment> assignments;
   cursor.Expect("SET");
   do {
-    std::string column = ReadWrittenColumn(cursor);
+    std::string column = ReadWrittenColumn(cursor, target, sources);
     cursor.Expect("=");
     assignments.push_back({std::move(column), ReadValueOrDefault(cursor)});
   } while (cursor.Accept(","));
@@ -131,7 +173,7 @@ Insert ReadMergeInsert(Cursor& cursor, const TableName& table) {
   if (cursor.At("(") && cursor.AfterGroup(cursor.Peek()).IsOneOf("VALUES (")) {
     cursor.Take();
     do {
-      insert.columns.push_back(ReadWrittenColumn(cursor));
+      insert.columns.push_back(ReadWrittenColumn(cursor, table, {}));
     } while (cursor.Accept(","));
     cursor.Expect(")");
   }
@@ -162,13 +204,16 @@ Insert ReadInsert(Cursor& cursor) {
 }
 
 Update ReadUpdate(Cursor& cursor) {
-  Update update{.table = cursor.QualifiedName("a table name")};
+  const Place place = cursor.Here();
+  const TableName written = cursor.QualifiedName("a table name");
+  Update update{.table = written};
   update.alias = ReadAlias(cursor);
   if (cursor.Accept("FROM")) update.from = ReadFromList(cursor);
   TakeTargetFromList(update);
-  update.assignments = ReadAssignments(cursor);
+  update.assignments = ReadAssignments(cursor, update.table, update.from);
   if (cursor.At("FROM")) cursor.Refuse("in Teradata's UPDATE, FROM comes before SET");
   update.where = ReadWhereOrAll(cursor);
+  RequireClearTarget(update, written, place);
   if (cursor.Accept("ELSE")) {
     if (!cursor.AcceptOneOf("INSERT INS")) cursor.Fail("INSERT");
     update.else_insert = ReadInsert(cursor);
@@ -178,7 +223,9 @@ Update ReadUpdate(Cursor& cursor) {
 
 Delete ReadDelete(Cursor& cursor) {
   const bool had_from = cursor.Accept("FROM");
-  Delete deletion{.table = cursor.QualifiedName("a table name")};
+  const Place place = cursor.Here();
+  const TableName written = cursor.QualifiedName("a table name");
+  Delete deletion{.table = written};
   deletion.alias = ReadAlias(cursor);
   if (cursor.Accept(",")) {
     deletion.from = ReadFromList(cursor);
@@ -187,6 +234,7 @@ Delete ReadDelete(Cursor& cursor) {
     TakeTargetFromList(deletion);
   }
   deletion.where = ReadWhereOrAll(cursor);
+  RequireClearTarget(deletion, written, place);
   return deletion;
 }
 
@@ -210,7 +258,7 @@ Merge ReadMerge(Cursor& cursor) {
     } else if (cursor.ExpectOneOf("UPDATE UPD DELETE DEL").IsOneOf("DELETE DEL")) {
       merge.deletes = true;
     } else {
-      merge.assignments = ReadAssignments(cursor);
+      merge.assignments = ReadAssignments(cursor, merge.table, {&merge.source, 1});
     }
   } while (cursor.At("WHEN"));
   if (cursor.At("LOGGING")) cursor.Unsupported("LOGGING ERRORS");

@@ -38,6 +38,7 @@ constexpr auto kDuckDbSymptoms = std::to_array<DuckDbSymptom>({
     {"Conversion", "Could not cast value", code::kOverflow, true},
     {"Conversion", "Overflow", code::kOverflow, true},
     {"Conversion", "", code::kBadCharacter, true},
+    {"Sequence", "reached", failure::kIdentityExhausted},
     {"Out of Range", "", code::kSqlOverflow},
     {"Invalid Input", "Division by zero", code::kDivisionByZero},
     {"Invalid Input", "More than one row returned", failure::kSubqueryRows},

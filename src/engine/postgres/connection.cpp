@@ -64,6 +64,7 @@ constexpr auto kSqlStateMeanings = std::to_array<SqlStateMeaning>({
     {"22003", code::kOverflow, true},
     {"22004", code::kSqlNullInNotNull, true},
     {"22008", code::kBadDate, true},
+    {"2200H", failure::kIdentityExhausted},
     {"22011", code::kBadSubstring, true},
     {"22012", code::kDivisionByZero, true},
     {"22P05", code::kUntranslatable, true},

@@ -130,7 +130,8 @@ Fragment PrintExtreme(const AggregateCall& call) {
 
 // LAG and LEAD: a value, a number of rows, and what stands for a row that is not there.
 Signature TypesOfNeighbour(std::span<const Type> args, const ValueRules& /*rules*/) {
-  Signature signature{args[0], {args[0], {TypeKind::kInteger}, args[0]}};
+  const Type& type = args[0].kind == TypeKind::kNull && args.size() > 2 ? args[2] : args[0];
+  Signature signature{type, {type, {TypeKind::kInteger}, type}};
   signature.operands.resize(args.size());
   return signature;
 }

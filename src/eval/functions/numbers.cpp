@@ -198,11 +198,14 @@ NodePointer BindRandom(Call& call) {
       });
 }
 
-// PostgreSQL runs a subquery only once unless it reads the row, and an operand may come to stand in one.
+// PostgreSQL runs a subquery only once unless it reads the row, and an operand may come to stand in one. It
+// also tests a condition before a join, unless that reads both sides.
 Fragment PrintRandom(const SqlCall& call) {
-  const std::string share = call.args.size() > 2 && !call.printer.is_duckdb()
-                                ? fmt::format("CASE WHEN {} IS NULL THEN random() ELSE random() END", call[2])
-                                : "random()";
+  std::vector<std::string> row;
+  for (size_t index = 2; index < call.args.size() && !call.printer.is_duckdb(); ++index)
+    row.push_back(call[index]);
+  const std::string share =
+      row.empty() ? "random()" : fmt::format("(random() + 0 * num_nulls({}))", JoinSql(row));
   return call.printer.FailIf(fmt::format("{} > {}", call[0], call[1]), code::kBadArgument,
                              "RANDOM has a lower bound above its upper one", call[0],
                              call.GiveCast(fmt::format("{0} + floor({2} * (CAST({1} AS bigint) - {0} + 1))",

@@ -46,7 +46,7 @@ enum class Trait : uint8_t {
   kNamesOperands,  // `print` gets the operands themselves, so that an engine can see a join in them
   kSkipsOperands,  // likewise, and an operand must not fail before its turn
   kReadsSession,   // the clock or the user: a constant, except in a view or a default
-  kVaries,         // never a constant. `print` gets a column of the row as one more operand, if there is one
+  kVaries,         // never a constant. `print` gets a column of each table as further operands
 };
 
 struct FunctionEntry {

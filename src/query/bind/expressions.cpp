@@ -223,8 +223,9 @@ const Term* Binder::Operation(const sql::Expression& expression, Scope& scope) {
                                .text = expression.kind == SyntaxKind::kCast ? "" : expression.text,
                                .place = expression.place};
   if (trait == eval::Trait::kVaries) {
-    if (!scope.ranges.empty() && !scope.ranges[0].columns.empty())
-      operands.push_back(scope.ranges[0].columns[0].value);
+    for (const Range& range : scope.ranges) {
+      if (!range.columns.empty()) operands.push_back(range.columns[0].value);
+    }
     return Make({term::Operation{syntax}, *result, operands}, std::nullopt);
   }
   // A TITLE or a NAMED changes no value.

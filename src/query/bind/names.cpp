@@ -211,7 +211,7 @@ std::vector<NamedTerm> Binder::Items(std::span<const sql::SelectItem> items, Sco
 std::vector<NamedTerm> Binder::StarColumns(const sql::Expression& star, Scope& scope) {
   const bool is_qualified = !star.table.name.empty();
   const auto is_meant = [&](const Range& range) {
-    return is_qualified ? SameName(star.table.name, range.name.name) : !range.is_implicit;
+    return is_qualified ? IsQualifierOf(star.table, range) : !range.is_implicit;
   };
   if (is_qualified && std::ranges::none_of(scope.ranges, is_meant)) JoinImplicitly(star, scope);
   std::vector<NamedTerm> columns;

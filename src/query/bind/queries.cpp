@@ -239,8 +239,9 @@ const BoundQuery& Binder::Recursive(const sql::NamedQuery& named, const Scope* o
       BoundQuery{.operands = {&seed}, .kind = query.kind, .all = true, .columns = seed.columns});
   RenameColumns(bound.columns, named.columns);
   for (OutputColumn& column : bound.columns) {
-    // A literal's narrow type would overflow after a few rounds.
-    if (column.type.IsInteger()) column.type.kind = std::max(column.type.kind, TypeKind::kInteger);
+    // A literal's narrow type would overflow after a few rounds. A bare NULL is an INTEGER too.
+    if (column.type.IsInteger() || column.type.kind == TypeKind::kNull)
+      column.type.kind = std::max(column.type.kind, TypeKind::kInteger);
     column.is_computed = false;
   }
   common_tables_.push_back({named.name, NewAlias(), bound.columns});

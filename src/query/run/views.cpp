@@ -33,6 +33,19 @@ std::vector<StoredView> ViewsOn(const Workspace& workspace, const TableName& nam
   return views;
 }
 
+// `uses`, and all that the views among them read.
+std::vector<TableName> WithTablesBehind(const Workspace& workspace, std::vector<TableName> uses) {
+  for (size_t index = 0; index < uses.size(); ++index) {
+    const std::optional<Relation> relation = workspace.catalog.inspector().Find(uses[index]);
+    const Metadata metadata =
+        relation && relation->is_view ? MetadataOf(*relation).value_or(Metadata()) : Metadata();
+    for (const TableName& used : metadata.uses) {
+      if (std::ranges::count(uses, used) == 0) uses.push_back(used);
+    }
+  }
+  return uses;
+}
+
 // PostgreSQL replaces a view in place only if its columns keep their types and collations.
 std::string ViewColumnSql(const Dialect& dialect, const std::string& value, const Column& column) {
   const bool collates = !dialect.is_duckdb() && column.type.IsCharacter();
@@ -182,6 +195,19 @@ void QualifyTables(const Workspace& workspace, const std::string& home, sql::Sta
   walker.Walk(statement);
 }
 
+void RequireNoneHidden(const Workspace& workspace, const Relation& view) {
+  if (!workspace.dialect().is_duckdb() || !workspace.catalog.may_have_volatile_tables()) return;
+  engine::Inspector& inspector = workspace.catalog.inspector();
+  for (const TableName& used : WithTablesBehind(workspace, MetadataOf(view).value_or(Metadata()).uses)) {
+    if (used.database != inspector.DefaultSchema() ||
+        !inspector.Find({std::string(kVolatileSchema), used.name}))
+      continue;
+    throw UserError(fmt::format(
+        "on DuckDB, the view {} would read the volatile table {} in place of {}; give that another name",
+        view.name.ToString(), used.name, used.ToString()));
+  }
+}
+
 void CreateView(const Workspace& workspace, const sql::Statement& statement) {
   sql::Statement stored{.body = statement.body, .verb = statement.verb};
   auto& view = std::get<sql::CreateView>(stored.body);
@@ -198,6 +224,8 @@ void CreateView(const Workspace& workspace, const sql::Statement& statement) {
       throw UserError("Longshore cannot make a view on the GLOBAL TEMPORARY table " + used.name);
     }
   }
+  if (std::ranges::count(WithTablesBehind(workspace, metadata.uses), view.name) > 0)
+    throw UserError(view.name.ToString() + " would depend on itself");
   WriteView(workspace, view.name, query, metadata, old);
   RefreshViewsOn(workspace, view.name);
 }

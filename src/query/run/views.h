@@ -19,6 +19,9 @@ void CreateJoinIndex(const Workspace& workspace, const sql::CreateJoinIndex& ind
 void SuspendViewsOn(const Workspace& workspace, const TableName& name);
 void RefreshViewsOn(const Workspace& workspace, const TableName& name);
 
+// Within a view, DuckDB takes a table of its default schema for the volatile table of that name.
+void RequireNoneHidden(const Workspace& workspace, const Relation& view);
+
 // Gives each bare table name the default database, or else `home`, if the table is there.
 void QualifyTables(const Workspace& workspace, const std::string& home, sql::Statement& statement);
 

@@ -8,6 +8,7 @@
 #include "engine/quote.h"
 #include "query/run/system_views.h"
 #include "query/run/tables.h"
+#include "query/run/views.h"
 
 namespace longshore::query {
 
@@ -16,6 +17,7 @@ Compiler Workspace::NewCompiler(SqlPrinter::Use use) const {
   const auto lookup = [*this, is_stored](const TableName& name) {
     const Relation relation = is_stored ? catalog.Require(name) : RowsOf(name);
     if (relation.is_view) RequireKind(relation, "view");
+    if (relation.is_view && !is_stored) RequireNoneHidden(*this, relation);
     return catalog.InspectColumns(relation).table;
   };
   SqlPrinter printer(dialect(), context.rules, use, float_operands);
