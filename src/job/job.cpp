@@ -159,11 +159,15 @@ const StepRecord* Job::Replay(const StepKey& step) {
 }
 
 std::optional<TaskResult> Job::ReplayTask(const TaskPlan& plan) {
+  files_of_tasks_.push_back(plan.files);
   const StepRecord* record = Replay(plan.key);
   if (record == nullptr) return std::nullopt;
   TaskResult result = record->result.value_or(TaskResult());
   const std::optional<std::string> fingerprint = FingerprintOfFiles(plan.files);
   if (!site_.inputs_opened.insert(plan.ordinal).second) return result;
+  if (fingerprint && fingerprint != record->fingerprint &&
+      facts_.rewritten.find(Digest(*fingerprint)) != std::string::npos)
+    return result;
   try {
     if (!plan.check_input(result) && fingerprint != record->fingerprint) {
       throw record::InputChanged("the input of a finished task has changed");
@@ -182,6 +186,18 @@ std::optional<TaskResult> Job::ReplayTask(const TaskPlan& plan) {
                     identity_.job.ToString(), change.what()));
   }
   return result;
+}
+
+void Job::WriteFiles(const std::function<void()>& work) {
+  std::vector<std::optional<std::string>> before;
+  std::ranges::transform(files_of_tasks_, std::back_inserter(before), FingerprintOfFiles);
+  work();
+  const size_t known = facts_.rewritten.size();
+  for (size_t task = 0; task < before.size(); ++task) {
+    const std::optional<std::string> after = FingerprintOfFiles(files_of_tasks_[task]);
+    if (after && after != before[task]) facts_.rewritten += Digest(*after);
+  }
+  if (facts_.rewritten.size() > known) StoreFacts();
 }
 
 void Job::MarkStatement(TableMarks& marks, std::span<const ProbedUse> uses, uint64_t rows,

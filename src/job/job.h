@@ -170,6 +170,10 @@ class Job {
   // What every record of a step carries.
   [[nodiscard]] StepRecord Stamped(StepRecord outcome) const;
 
+  // Runs a command or an export, which may reuse or empty the file of a finished task. That is then no
+  // changed input.
+  void WriteFiles(const std::function<void()>& work);
+
   // Around a step that may write the job's own input or run files: before with no plan, after with one.
   void Replan(const std::optional<JobPlan>& plan, bool after_shell = false);
 
@@ -220,6 +224,7 @@ class Job {
   std::optional<Refusal> refusal_;
   std::optional<Refusal> late_refusal_;  // unless its input turns out to be new
   JobFacts facts_;
+  std::vector<std::vector<std::string>> files_of_tasks_;  // that this run has come to
   bool resumed_ = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <re2/re2.h>
 #include <sys/file.h>
 
 #include <cerrno>
@@ -112,9 +113,26 @@ FileOutcome WriteFileOnce(job::JobSite& site, job::Job* job, const FileStep& ste
                 [&](job::TableMarks& marks) { MarkAsCopied(job->session(), marks, outcome.sources); });
   }
   CrashPoint("before a file appears");
-  file.Publish();
+  job != nullptr ? job->WriteFiles([&] { file.Publish(); }) : file.Publish();
   CrashPoint("after a file appears");
   return finish(outcome);
+}
+
+bool MayMoveFile(const std::string& command, const std::string& path) {
+  static const RE2 harmless(R"(\s*(?:echo|printf|test|ls|wc|date|touch|mkdir|sleep|true)\b[^;|&$`\n]*)");
+  const size_t redirection = std::min(command.find('>'), command.size());
+  return !RE2::FullMatch(command, harmless) ||
+         command.find(path.substr(path.rfind('/') + 1), redirection) != std::string::npos;
+}
+
+void RequireNoNewRows(job::Job& job, const std::vector<TableName>& tables) {
+  for (const TableName& table : tables) {
+    for (const job::ProbedUse& use :
+         job::ProbeThroughViews(job.session(), {job::TableUse::Kind::kRead, table})) {
+      if (!use.table.has_lasting_rows()) continue;
+      if (const std::optional<std::string> growth = job.marks().GrowthOf(use.table)) job.Diverge(*growth);
+    }
+  }
 }
 
 std::vector<TableName> TablesReadBy(engine::Session& session, const std::vector<sql::Statement>& queries) {

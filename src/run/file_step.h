@@ -32,6 +32,13 @@ struct FileOutcome {
 FileOutcome WriteFileOnce(job::JobSite& site, job::Job* job, const FileStep& step,
                           const std::function<FileOutcome(tasks::RecordFile&)>& fill);
 
+// False only for a command that surely leaves the file alone.
+bool MayMoveFile(const std::string& command, const std::string& path);
+
+// For a finished step whose rows cannot be compared. Throws as Job::Diverge does if one of the tables has
+// gained rows.
+void RequireNoNewRows(job::Job& job, const std::vector<TableName>& tables);
+
 // As the catalog spells them.
 std::vector<TableName> TablesReadBy(engine::Session& session, const std::vector<sql::Statement>& queries);
 

@@ -394,7 +394,9 @@ int64_t SupportSteps::RunSystem(const Setting& setting, const script::Step& step
   if (setting.job != nullptr) BeforeLastingWork(*setting.job);
   ExpectNewFiles(setting.job);
   if (setting.session != nullptr) setting.session->Release();  // the command may want the DuckDB file
-  const int64_t status = RunShellCommand(system.command);
+  int64_t status = 0;
+  const auto run = [&] { status = RunShellCommand(system.command); };
+  setting.job != nullptr ? setting.job->WriteFiles(run) : run();
   // A Ctrl-C reaches the command too, which then has not done its work.
   if (const std::optional<Error> stop = site_.control.StopError(); stop && status != 0) throw Error(*stop);
   if (must_succeed && status != 0) {

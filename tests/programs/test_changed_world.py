@@ -211,6 +211,19 @@ def test_unchanged_file_proves_nothing_about_a_program_that_may_download(work, c
     assert ("`touch`" in run(work, *steps, code=code, TZ="<+14>-14").stderr) == (code == 12)
 
 
+def test_input_that_the_job_reuses_or_empties_is_no_change(work):
+    work.write("second.txt", "3|b\n")
+    steps = [mload(), ".SYSTEM 'cp second.txt in.txt';", again("in.txt"), ".SYSTEM ': > in.txt';", GATE]
+    run(work, *steps, code=12)
+    assert "abandon" not in run(work, *steps, code=12).stderr
+    open_gate(work)
+    work.run("cp -p in.txt emptied.txt; echo '4|tue' > in.txt")
+    assert_refused(run(work, *steps, code=12), "in.txt")
+    work.run("cp -p emptied.txt in.txt")
+    run(work, *steps)
+    assert work.rows("t") == [*ROWS, "3|b"]
+
+
 def test_download_of_an_earlier_day_is_not_taken_for_todays(work):
     monday, tuesday = {"TZ": "<-12>12"}, {"TZ": "<+14>-14"}
     work.write("fetch.sh", "cp feed.txt in.txt\n")
@@ -244,9 +257,11 @@ def test_rows_backed_out_from_among_older_ones_are_missed(work):
 
 @pytest.mark.engines("plain")
 def test_rows_that_went_with_their_partition_are_missed(work):
-    work.query("""DROP TABLE t; CREATE TABLE t (k integer, v varchar(9)) PARTITION BY LIST (v);
+    work.query(
+        """DROP TABLE t; CREATE TABLE t (k integer, v varchar(9)) PARTITION BY LIST (v);
         CREATE TABLE t_old PARTITION OF t DEFAULT; CREATE TABLE t_new PARTITION OF t FOR VALUES IN ('a');
-        INSERT INTO t SELECT i, 'old' FROM generate_series(10, 900) i""")
+        INSERT INTO t SELECT i, 'old' FROM generate_series(10, 900) i"""
+    )
     run(work, mload(), GATE, code=12)
     open_gate(work)
     work.query("TRUNCATE t_new")

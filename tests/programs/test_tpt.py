@@ -203,3 +203,13 @@ def test_jobs_that_append_to_one_file_take_turns(work):
         job.wait().expect(0)
     expected = [f"{job}|{k}" for job in range(3) for k in range(1, 20001)]
     assert sorted((work.folder / "out").read_text().split()) == sorted(expected)
+
+
+def test_fastexport_does_not_pass_a_file_whose_table_has_grown(work):
+    work.sql("CREATE TABLE src (id INTEGER); CREATE TABLE audit (n INTEGER); INSERT INTO src VALUES (1);")
+    script = """.LOGTABLE lg; .LOGON h/u,p; INSERT INTO audit VALUES (1);
+.BEGIN EXPORT; .EXPORT OUTFILE out.dat; SELECT * FROM src; .END EXPORT;
+INSERT INTO late VALUES (1); .LOGOFF;"""
+    work.run("fexp", stdin=script, code=12)
+    work.sql("CREATE TABLE late (n INTEGER); INSERT INTO src VALUES (2);")
+    assert "src has gained rows" in work.run("fexp", stdin=script, code=12).stderr

@@ -50,6 +50,8 @@ struct JobFacts {
   std::string accepted;
   std::optional<std::string> sources;
 
+  std::string rewritten;  // fingerprints of finished tasks' files, as the job's own later steps left them
+
   std::string fetched;   // the day on which a command made its files from a source that cannot be watched
   std::string remaking;  // the day on which it began a command that it has not yet recorded
 };

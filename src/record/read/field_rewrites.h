@@ -15,6 +15,9 @@ Rewrite RewriteDate(const Type& from, const std::string& format_in, const std::s
 // AS DEFERRED BY NAME: the value is the file that the field names.
 Rewrite RewriteFileName(bool holds_bytes, const std::string& charset, const Settings& settings);
 
+// Pairs of hex digits become bytes.
+Rewrite RewriteHex();
+
 // NULL becomes empty text.
 Rewrite RewriteNull(const Type& type);
 

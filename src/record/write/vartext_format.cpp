@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "base/error.h"
 #include "record/write/value_text.h"
@@ -62,6 +63,16 @@ class VarTextFormatter : public RecordFormatter {
 
  private:
   char* PutValue(char* out, Value value, size_t column) const {
+    char* const end = PutAtFullWidth(out, value, column);
+    if (!(marks_.trim_leading || marks_.trim_trailing) || !columns_[column].type.IsCharacter()) return end;
+    std::string_view text(out, end);
+    while (marks_.trim_leading && text.starts_with(marks_.pad)) text.remove_prefix(marks_.pad.size());
+    while (marks_.trim_trailing && text.ends_with(marks_.pad)) text.remove_suffix(marks_.pad.size());
+    std::memmove(out, text.data(), text.size());
+    return out + text.size();
+  }
+
+  char* PutAtFullWidth(char* out, Value value, size_t column) const {
     char* const start = out;
     const ValueRenderer render = renderers_[column];
     out = render == nullptr ? std::ranges::copy(value.text(), out).out

@@ -9,7 +9,7 @@
 namespace longshore::record {
 
 struct VarTextOptions {
-  RecordFormat marks;  // the delimiter, its escape and the quotes
+  RecordFormat marks;  // the delimiter, its escape, the quotes and what to trim
   bool backslashes_quotes = false;
   bool teradata = false;  // a value that no reader could tell from the marks is written, rather than refused
 };

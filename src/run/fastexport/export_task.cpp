@@ -155,12 +155,14 @@ SourceChange ChangeToSources(job::Job& job, const script::ExportTask& task, cons
 
 void ScriptPass::Do(const script::ExportTask& task) {
   CheckEncryption(*step_);
-  const auto may_move_files = [](const script::Step& step) {
-    return std::holds_alternative<script::System>(step.action);
+  const tasks::RecordFileSpec spec = SpecOfExport(task, site_);
+  const auto may_move_files = [&](const script::Step& step) {
+    const auto* system = std::get_if<script::System>(&step.action);
+    return system != nullptr && MayMoveFile(system->command, spec.path);
   };
   const FileStep step{.key = {.text = step_->canonical, .context = support_.context()},
                       .ordinal = ordinal_,
-                      .file = SpecOfExport(task, site_),
+                      .file = spec,
                       .may_be_moved = std::ranges::any_of(run_.source->preview.steps, may_move_files)};
   const event::TaskStarted start{
       .kind = event::TaskKind::kExport,
@@ -196,6 +198,8 @@ void ScriptPass::Do(const script::ExportTask& task) {
     if (request.digest() != outcome.rows_digest)
       throw job().CannotResume(
           fmt::format("the rows that it selects are not those that it exported to {}", step.file.path));
+  } else if (outcome.earlier_run) {
+    RequireNoNewRows(job(), TablesReadBy(session(), task.queries));
   }
   run_.host.variables().return_code = 0;
   if (repeated()) return;

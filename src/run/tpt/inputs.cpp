@@ -70,8 +70,14 @@ std::vector<SchemaField> FieldsOfReader(const Producer& reader, const Consumer& 
   return FieldsOfColumns(std::move(columns), reader, settings, rules);
 }
 
-Type StoredTypeOf(const SchemaField& field, const Settings& settings) {
-  if (field.form == Form::kDeferred) return {TypeKind::kVarChar};
+// As a writer spells bytes.
+bool IsInHex(const Producer& reader, const SchemaField& field) {
+  return reader.kind == TptOperator::kReader && reader.file.format.framing == record::Framing::kVarText &&
+         field.type.IsBytes();
+}
+
+Type StoredTypeOf(const Producer& reader, const SchemaField& field, const Settings& settings) {
+  if (field.form == Form::kDeferred || IsInHex(reader, field)) return {TypeKind::kVarChar};
   const bool is_ansi = field.form == Form::kAnsiDate;
   if (!is_ansi && (field.type.kind <= TypeKind::kDate || field.type.kind == TypeKind::kPeriod))
     return field.type;
@@ -84,7 +90,7 @@ record::InputSpec SpecOfFile(const Producer& reader, const record::InputSource& 
   record::Layout layout{.indicators = reader.file.indicators, .place = reader.schema->place};
   for (const SchemaField& field : fields)
     layout.fields.push_back(
-        {.name = field.name, .type = StoredTypeOf(field, settings), .place = field.place});
+        {.name = field.name, .type = StoredTypeOf(reader, field, settings), .place = field.place});
   rules.date_form = DateForm::kInteger;  // the schema says which dates are text
   record::InputSpec spec =
       record::MakeInputSpec(source, reader.file.format, layout, Utility::kTpt, settings, rules);
@@ -117,6 +123,8 @@ record::Selection SelectionOf(const Producer& producer, const record::InputSpec&
         selection.rewrites[index] = record::RewriteDate(type, field.format_in, field.format_out, rules);
       } else if (field.form == Form::kDeferred) {
         selection.rewrites[index] = record::RewriteFileName(field.type.IsBytes(), settings.charset, settings);
+      } else if (IsInHex(producer, field)) {
+        selection.rewrites[index] = record::RewriteHex();
       } else if (producer.file.empty_is_text) {
         selection.rewrites[index] = record::RewriteNull(type);
       } else if (producer.as_report && !type.HoldsText()) {

@@ -188,7 +188,10 @@ class LoadClause {
   // As TaskPlan::check_input.
   bool CheckSameInput(const job::TaskResult& result) {
     // The job's marks watch the tables that it has gone on to change.
-    if (ChangeToSourcesOf(run_, step_) == SourceChange::kBegun) return true;
+    if (ChangeToSourcesOf(run_, step_) == SourceChange::kBegun) {
+      RequireNoNewRows(job_, HomeSourcesOf(run_, step_));
+      return true;
+    }
     for (const Producer& producer : step_.producers) {
       // Scripts move loaded files away.
       const std::vector<std::string> files = FilesOf(producer, site_.settings);

@@ -80,6 +80,19 @@ bool LoadsSourceOf(const Consumer& consumer, const JobStep& step, const Settings
          SharesLogonWithQuery(consumer, step, settings);
 }
 
+std::vector<TableName> HomeSourcesOf(const JobRun& run, const JobStep& step) {
+  std::vector<TableName> tables;
+  for (const Producer& producer : step.producers) {
+    if (producer.queries.empty() || !IsSameLogon(producer.database, *run.home, run.site().settings)) continue;
+    for (const sql::Statement& query : producer.queries) {
+      for (const auto& [kind, table] : job::TableUsesOf(query))
+        tables.push_back(
+            {table.database.empty() ? producer.database.working_database : table.database, table.name});
+    }
+  }
+  return tables;
+}
+
 SourceChange ChangeToSourcesOf(const JobRun& run, const JobStep& step) {
   job::Job* job = run.runner.job();
   if (job == nullptr) return SourceChange::kNone;

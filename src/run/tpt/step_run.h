@@ -103,6 +103,9 @@ bool LoadsSourceOf(const Consumer& consumer, const JobStep& step, const Settings
 // What the job itself, from this step on, does to those tables.
 SourceChange ChangeToSourcesOf(const JobRun& run, const JobStep& step);
 
+// The tables and views that its queries name in the database that has the job's state.
+std::vector<TableName> HomeSourcesOf(const JobRun& run, const JobStep& step);
+
 // Each runs one APPLY clause, or passes it if an earlier run finished it.
 void RunLoadClause(Pass& pass, const JobStep& step, const Consumer& consumer,
                    StepInputs& inputs);  // load_clause.cpp

@@ -121,9 +121,12 @@ void MindStaleParts(const tasks::RecordFileSpec& file, event::Bus& events) {
   }
 }
 
-bool HasCommand(const script::tpt::Job& script) {
-  return std::ranges::any_of(
-      script.steps, [](const JobStep& step) { return step.consumers.front().kind == TptOperator::kCommand; });
+bool MayBeMoved(const script::tpt::Job& script, const Consumer& writer) {
+  return std::ranges::any_of(script.steps, [&](const JobStep& step) {
+    return std::ranges::any_of(step.consumers, [&](const Consumer& consumer) {
+      return consumer.kind == TptOperator::kCommand && MayMoveFile(consumer.command, writer.file.source.file);
+    });
+  });
 }
 
 void WriteErrorFile(Pass& pass, const std::string& path, const Producer& reader, uint64_t records,
@@ -186,7 +189,7 @@ void RunWriteClause(Pass& pass, const JobStep& step, const Consumer& writer, Ste
   FileStep file_step{.key = {.text = CanonicalOf(step, writer)},
                      .ordinal = pass.ordinal++,
                      .file = SpecOfWriter(step, writer, run.site()),
-                     .may_be_moved = HasCommand(run.script)};
+                     .may_be_moved = MayBeMoved(run.script, writer)};
   file_step.is_rewritten = pass.written.contains(file_step.file.path);
   if (!writer.file.appends) pass.written.insert(file_step.file.path);
   if (run.runner.job() != nullptr && run.runner.job()->ledger().at_end())
@@ -202,10 +205,15 @@ void RunWriteClause(Pass& pass, const JobStep& step, const Consumer& writer, Ste
     }
     return outcome;
   };
-  // Rows that came since the file was written would be purged without being in it.
-  const bool is_purged = ChangeToSourcesOf(run, step) == SourceChange::kAhead;
+  // Rows that came since the file was written would be purged without being in it. And no mark watches the
+  // tables of another database.
+  const auto is_remote = [&](const Producer& producer) {
+    return !producer.queries.empty() && !IsSameLogon(producer.database, *run.home, run.site().settings);
+  };
+  const bool compares = ChangeToSourcesOf(run, step) == SourceChange::kAhead ||
+                        (run.runner.job() != nullptr && std::ranges::any_of(step.producers, is_remote));
   const bool streams =
-      !is_purged && step.consumers.size() == 1 && std::ranges::all_of(step.producers, PassesRowsAsTheyAre);
+      !compares && step.consumers.size() == 1 && std::ranges::all_of(step.producers, PassesRowsAsTheyAre);
   const FileOutcome outcome =
       WriteFileOnce(run.site(), run.runner.job(), file_step, [&](tasks::RecordFile& file) {
         MindStaleParts(file_step.file, run.site().events);
@@ -213,10 +221,11 @@ void RunWriteClause(Pass& pass, const JobStep& step, const Consumer& writer, Ste
         filled.counts.tables = file.Counts();
         return filled;
       });
-  if (outcome.earlier_run && is_purged && outcome.rows_digest != inputs.DigestOfRows()) {
+  if (outcome.earlier_run && compares && outcome.rows_digest != inputs.DigestOfRows()) {
     throw run.runner.job()->CannotResume(
         fmt::format("the rows that step {} selects are not those that it exported", step.name));
   }
+  if (outcome.earlier_run && !compares) RequireNoNewRows(*run.runner.job(), HomeSourcesOf(run, step));
   run.site().events.Emit(
       event::TaskEnded{event::TaskKind::kExport, pass.tasks, outcome.counts, outcome.earlier_run});
   const auto has_error_file = [](const Producer& reader) { return !reader.file.error_file.empty(); };
