@@ -145,6 +145,19 @@ def test_a_zip_holds_what_its_directory_says(work):
     assert work.rows("t") == ["1|a", "3|c", "4|d"]
 
 
+def test_a_zip_member_that_has_lost_its_packed_size_is_not_taken_for_empty(work):
+    work.sql(TABLE)
+    # Written to a pipe, a zip has its sizes in the directory alone.
+    writer = """import sys, zipfile
+with zipfile.ZipFile(sys.stdout.buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    archive.writestr("a", "1|a\\n")
+    archive.writestr("b", "2|b\\n")"""
+    whole = work.run("/usr/bin/python3 - | cat", stdin=writer).output
+    packed_size = whole.index(b"PK\1\2") + 20
+    work.write("in.zip", whole[:packed_size] + b"\0" + whole[packed_size + 1 :])
+    assert "cut off or damaged" in work.run("mload", stdin=script("in.zip"), code=12).stdout
+
+
 def test_a_text_file_read_as_formatted(work):
     work.sql(TABLE)
     work.write("in.txt", LINES)

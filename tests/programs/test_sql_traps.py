@@ -102,7 +102,7 @@ def test_queries(work):
 
 @pytest.mark.parametrize(
     ("statement", "number"),
-    [("INSERT INTO t VALUES (1)", 2802), ("UPDATE t FROM t AS other SET x = other.x + 9", 7547)],
+    [("INSERT INTO t VALUES (1)", 2802), ("UPDATE a FROM t a, t other SET x = other.x + 9", 7547)],
 )
 def test_refusals(work, statement, number):
     work.sql("CREATE TABLE t (x INTEGER); INS t (1); INS t (2);")

@@ -36,6 +36,9 @@ class ZipUnpacker : public Unpacker {
   std::optional<size_t> Read(std::span<char> buffer, Deadline /*deadline*/) override {
     const la_ssize_t got = ended_ ? 0 : archive_read_data(archive_.get(), buffer.data(), buffer.size());
     if (got < 0) Fail();
+    // libarchive takes a member for empty, unchecked, if the directory says that it has no packed bytes.
+    unread_ -= got;
+    if (got == 0 && unread_ > 0) throw file_.Damaged("a member is shorter than its size");
     return got;
   }
 
@@ -76,7 +79,9 @@ class ZipUnpacker : public Unpacker {
       if (status < ARCHIVE_WARN || (status == ARCHIVE_WARN && Detail().starts_with("Inconsistent"))) Fail();
       ++found_;
       const std::string name = archive_entry_pathname(entry) != nullptr ? archive_entry_pathname(entry) : "?";
-      if (IsData(entry, name)) return fmt::format("{}:{}", file_.name(), name);
+      if (!IsData(entry, name)) continue;
+      unread_ = archive_entry_size(entry);
+      return fmt::format("{}:{}", file_.name(), name);
     }
   }
 
@@ -109,6 +114,7 @@ class ZipUnpacker : public Unpacker {
   uint64_t size_ = 0;
   size_t listed_ = 0;
   size_t found_ = 0;
+  int64_t unread_ = 0;  // of this member
   bool ended_ = false;
   std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(), archive_read_free};
 };
