@@ -96,6 +96,9 @@ std::optional<uint64_t> TableProbe::Count() const {
 }
 
 std::optional<uint64_t> TableProbe::CountUpTo(uint64_t most) const {
+  // DuckDB counts a whole table far sooner than it passes many rows through a LIMIT.
+  constexpr uint64_t kFewRows = 10'000;
+  if (most > kFewRows && catalog_->dialect().is_duckdb()) return std::min(Count().value_or(0), most);
   const std::optional<TextResult> result = Read(
       fmt::format("SELECT count(*) FROM (SELECT 1 FROM {} LIMIT {}) AS r", catalog_->Quote(name()), most));
   return result ? std::optional<uint64_t>(result->Integer(0, 0)) : std::nullopt;
