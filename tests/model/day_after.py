@@ -146,6 +146,8 @@ class Days:
     def run(self, mishap=None):
         """Runs the job once, and says whether it ended well."""
         env = {"LONGSHORE_CRASH_AT": self.random.randint(1, 24)} if mishap == "crash" else {}
+        if mishap == "broken" and self.maybe_done:  # after a finished job, that would be a new delivery
+            mishap = None
         if mishap == "broken":
             self.write_file(broken=self.random.randrange(RECORDS // 2, RECORDS))
         if mishap == "gate":
