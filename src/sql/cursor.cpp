@@ -6,6 +6,7 @@
 #include <charconv>
 #include <utility>
 
+#include "base/hex.h"
 #include "base/text.h"
 #include "sql/ast.h"
 #include "value/utf8.h"
@@ -34,15 +35,12 @@ std::string Alternatives(std::string_view words) {
 
 // Characters are Latin-1, as in a session with the default character set.
 std::optional<std::string> DecodeHexLiteral(const Token& token) {
-  const std::string digits = Unquote(token.text);
-  const bool bytes = token.text.find_first_of("bB", token.text.rfind('\'')) != std::string::npos;
-  if (digits.size() % 2 != 0) return std::nullopt;
+  std::optional<std::string> bytes = BytesOfHex(Unquote(token.text));
+  if (!bytes || token.text.find_first_of("bB", token.text.rfind('\'')) != std::string::npos) return bytes;
   std::string value;
-  for (size_t at = 0; at < digits.size(); at += 2) {
-    uint8_t byte = 0;
-    const char* pair = digits.data() + at;
-    if (std::from_chars(pair, pair + 2, byte, 16).ptr != pair + 2) return std::nullopt;
-    if (!bytes && byte >= 0x80) {
+  for (const char letter : *bytes) {
+    auto byte = static_cast<uint8_t>(letter);
+    if (byte >= 0x80) {
       value += static_cast<char>(0xC0 | (byte >> 6));
       byte = 0x80 | (byte & 0x3F);
     }

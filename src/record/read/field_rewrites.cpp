@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/file.h"
+#include "base/hex.h"
 #include "base/text.h"
 #include "record/charset.h"
 #include "record/read/simd.h"
@@ -96,14 +96,9 @@ Rewrite RewriteFileName(bool holds_bytes, const std::string& charset, const Sett
 Rewrite RewriteHex() {
   return {{TypeKind::kVarByte}, [](Value& value, Arena& arena) -> Fault {
             if (value.is_null()) return {};
-            std::string bytes;
-            for (std::string_view rest = value.text(); !rest.empty(); rest.remove_prefix(2)) {
-              uint8_t byte = 0;
-              if (rest.size() < 2 || std::from_chars(rest.data(), &rest[1] + 1, byte, 16).ptr != &rest[1] + 1)
-                return {code::kRecordLength, "is not pairs of hex digits"};
-              bytes += static_cast<char>(byte);
-            }
-            value = arena.CopyText(bytes);
+            const std::optional<std::string> bytes = BytesOfHex(value.text());
+            if (!bytes) return {code::kRecordLength, "is not pairs of hex digits"};
+            value = arena.CopyText(*bytes);
             return {};
           }};
 }

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <charconv>
 
+#include "base/hex.h"
 #include "base/text.h"
 #include "script/tpt/apply.h"
 #include "value/utf8.h"
@@ -16,14 +16,9 @@ using record::Framing;
 
 std::string DelimiterOf(const Operator& connector) {
   const std::string hex = connector.Text("TextDelimiterHex");
-  std::string delimiter = hex.empty() ? connector.Text("TextDelimiter", "|") : "";
-  for (size_t at = 0; at < hex.size(); at += 2) {
-    const std::string pair = hex.substr(at, 2);
-    uint8_t byte = 0;
-    if (pair.size() != 2 || std::from_chars(pair.data(), pair.data() + 2, byte, 16).ptr != pair.data() + 2)
-      throw connector.Complaint("TextDelimiterHex", "must be pairs of the digits 0-9 and A-F");
-    delimiter += static_cast<char>(byte);
-  }
+  const std::optional<std::string> bytes = BytesOfHex(hex);
+  if (!bytes) throw connector.Complaint("TextDelimiterHex", "must be pairs of the digits 0-9 and A-F");
+  const std::string delimiter = hex.empty() ? connector.Text("TextDelimiter", "|") : *bytes;
   // One byte beyond ASCII is no UTF-8, so it is a character of Latin-1.
   if (const auto byte = static_cast<uint8_t>(delimiter[0]); hex.size() == 2 && byte >= 0x80)
     return {static_cast<char>(0xC0 | (byte >> 6)), static_cast<char>(0x80 | (byte & 0x3F))};
