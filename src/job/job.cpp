@@ -200,11 +200,14 @@ void Job::WriteFiles(const std::function<void()>& work) {
   if (facts_.rewritten.size() > known) StoreFacts();
 }
 
+void Job::RequireUngrown(const engine::TableProbe& table) const {
+  if (const std::optional<std::string> growth = marks_->GrowthOf(table)) Diverge(*growth);
+}
+
 void Job::MarkStatement(TableMarks& marks, std::span<const ProbedUse> uses, uint64_t rows,
                         const std::string& digest) {
   for (const ProbedUse& use : uses) {
-    if (!TableUse{use.kind}.alters_rows()) continue;
-    if (const std::optional<std::string> growth = marks.GrowthOf(use.table)) Diverge(*growth);
+    if (TableUse{use.kind}.alters_rows()) RequireUngrown(use.table);
   }
   marks.AfterStatement(session_, uses, rows, digest);
 }

@@ -164,6 +164,9 @@ class Job {
   void MarkStatement(TableMarks& marks, std::span<const ProbedUse> uses, uint64_t rows,
                      const std::string& digest);
 
+  // Throws as Diverge does if the table has gained rows since an earlier run copied from it.
+  void RequireUngrown(const engine::TableProbe& table) const;
+
   // Before a task, which names these tables or views.
   void MarkViews(std::span<const TableName> names);
 

@@ -120,10 +120,7 @@ void JobTask::Claim(std::span<const TableName> tables, const OwnTables& own) {
     session().Release();
     site_.control.Sleep(std::chrono::seconds(1));
   }
-  for (const TableName& table : tables) {
-    if (const std::optional<std::string> growth = job_.marks().GrowthOf({session(), table}))
-      job_.Diverge(*growth);
-  }
+  for (const TableName& table : tables) job_.RequireUngrown({session(), table});
   job_.marks().BeginTask(session(), claimed_, own_.names);
   if (shares_tables()) unsampled_ = claimed_;
   if (!TraitsOf(job_.identity().utility).has_script()) return;  // its users have no Teradata past

@@ -129,8 +129,7 @@ void RequireNoNewRows(job::Job& job, const std::vector<TableName>& tables) {
   for (const TableName& table : tables) {
     for (const job::ProbedUse& use :
          job::ProbeThroughViews(job.session(), {job::TableUse::Kind::kRead, table})) {
-      if (!use.table.has_lasting_rows()) continue;
-      if (const std::optional<std::string> growth = job.marks().GrowthOf(use.table)) job.Diverge(*growth);
+      if (use.table.has_lasting_rows()) job.RequireUngrown(use.table);
     }
   }
 }
