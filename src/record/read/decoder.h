@@ -25,6 +25,7 @@ struct BadRecord {
   // It cannot be split into its fields, which stops the job unless the script says NOSTOP.
   bool unsplittable = false;
   std::optional<std::string> value;  // of the field
+  size_t misquoted_field = 0;        // from 1, if that is why it cannot be split
 };
 
 // The next records of a chunk. Text points into the chunk or into the arena of `fields`.

@@ -224,7 +224,8 @@ class DelimitedSplitter : public Splitter {
       draft.Refuse(size, {.code = code::kRecordLength,
                           .field = field,
                           .reason = fmt::format("{}; {}", what, LikelyCause(draft, size, otherwise)),
-                          .unsplittable = true});
+                          .unsplittable = true,
+                          .misquoted_field = scanner_.fault() == QuoteFault::kNone ? 0 : item + 1});
     };
     if (scanner_.fault() != QuoteFault::kNone) {
       const auto [what, advice] = DescribeQuoteFault();

@@ -36,7 +36,10 @@ class FileTextDecoder : public record::Decoder {
       quote_ = shape.format.open_quote;
   }
 
-  void Start(const record::Chunk& chunk) override { inner_->Start(chunk); }
+  void Start(const record::Chunk& chunk) override {
+    inner_->Start(chunk);
+    if (screen_) screen_->StartChunk();
+  }
 
   bool Next(record::RecordBatch& batch) override {
     if (!inner_->Next(batch)) return false;

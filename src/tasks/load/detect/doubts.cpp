@@ -225,6 +225,7 @@ void ScreenSample(const Sample& records, FileShape& shape, const FileLoadRequest
     for (const SampleCell& cell : line.cells) {
       const bool is_word = cell.kind == CellKind::kWord || std::ranges::count(request.nulls, cell.text) > 0;
       screening.quotes_all = screening.quotes_all && (cell.quoted || !is_word);
+      screening.breaks_in_use = screening.breaks_in_use || cell.text.find('\n') != std::string::npos;
       screening.quotes_in_use = screening.quotes_in_use ||
                                 (cell.quoted && line.text.find('\n') == std::string::npos &&
                                  cell.text.find_first_of(shape.format.delimiter + '"') != std::string::npos);

@@ -16,6 +16,8 @@ namespace longshore::tasks {
 namespace {
 
 constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+constexpr const char* kRestReason =
+    "the line may be the rest of the record above it, whose quotes are broken";
 
 constexpr auto kTotalsWords = std::to_array<std::string_view>(
     {"total",        "totals",         "subtotal", "grandtotal", "sum",    "summe",  "gesamt",
@@ -133,7 +135,8 @@ RecordScreen::RecordScreen(const FileShape& shape)
       filling_(delimiter_ + std::string(" \t\r\n\0", 5)),
       loose_header_(LooseHeader(shape.header, filling_)),
       width_(shape.stored_fields()),
-      first_padding_(std::ranges::find_if(shape.fields, &FileField::is_padding) - shape.fields.begin()) {
+      first_padding_(std::ranges::find_if(shape.fields, &FileField::is_padding) - shape.fields.begin()),
+      broken_(shape) {
   if (screening_.all_rows) screening_.names.clear();
   screening_.names.resize(std::min({screening_.names.size(), width_, first_padding_}));
   for (const std::string& name : screening_.names) {
@@ -151,16 +154,22 @@ void RecordScreen::Apply(record::RecordBatch& batch) {
       std::ranges::remove_if(batch.bad, [&](record::BadRecord& bad) { return IsSkipped(bad); });
   batch.blank_lines += skipped.size();
   batch.bad.erase(skipped.begin(), skipped.end());
-  broken_ = batch.bad.size();
+  const size_t split_faults = batch.bad.size();
+  size_t passed = 0;
+  const auto pass_faults_before = [&](uint64_t number) {
+    while (passed < split_faults && batch.bad[passed].number < number) broken_.Pass(batch.bad[passed++]);
+  };
   has_quotes_ = !quote_.empty() && std::ranges::any_of(batch.bytes, [&](std::string_view bytes) {
     return bytes.find(quote_[0]) != std::string_view::npos;
   });
   gone_.clear();
   for (size_t row = 0; row < batch.bytes.size(); ++row) {
     const std::string_view bytes = batch.bytes[row];
+    pass_faults_before(batch.numbers[row]);
     if (IsBlankRow(bytes) || IsComment(bytes) || IsHeader(batch, row)) {
       ++batch.blank_lines;
-    } else if (std::optional<std::string> reason = Objection(batch, row)) {
+    } else if (std::optional<std::string> reason =
+                   broken_.MayGoOnIn(bytes) ? kRestReason : Objection(batch, row)) {
       batch.bad.push_back({.number = batch.numbers[row],
                            .bytes = bytes,
                            .code = code::kRecordLength,
@@ -171,6 +180,7 @@ void RecordScreen::Apply(record::RecordBatch& batch) {
     gone_.resize(batch.bytes.size());
     gone_[row] = true;
   }
+  pass_faults_before(UINT64_MAX);
   if (!gone_.empty()) batch.RemoveRows(gone_);
 }
 
@@ -260,27 +270,6 @@ bool RecordScreen::IsHeader(const record::RecordBatch& batch, size_t row) const 
                   batch.numbers[row], file_name_));
 }
 
-// A quote fault ends its record at the next line break, even one that was inside a value.
-bool RecordScreen::EndsBrokenRecord(const record::RecordBatch& batch, size_t row) const {
-  if (broken_ == 0 || quote_.empty()) return false;
-  const std::span broken(batch.bad.data(), broken_);
-  const auto after = [&](uint64_t number) {
-    return std::ranges::upper_bound(broken, number, {}, &record::BadRecord::number);
-  };
-  const std::span above(after(row == 0 ? 0 : batch.numbers[row - 1]), after(batch.numbers[row]));
-  const auto start = std::ranges::find_if(above, [&](const record::BadRecord& bad) {
-    return bad.unsplittable && bad.bytes.find(quote_) != std::string_view::npos;
-  });
-  if (start == above.end()) return false;
-  if (std::ranges::count(batch.bytes[row], quote_[0]) % 2 != 0) return true;
-  // A line can have all the fields and yet be a rest only if the break was in the first field.
-  const auto is_short = [&](const record::BadRecord& bad) {
-    return SplitPlainly(bad.bytes, delimiter_).size() < width_;
-  };
-  return start->bytes.starts_with(quote_) && start->reason.starts_with("field 1 ") &&
-         std::all_of(start, above.end(), is_short);
-}
-
 // As in: 5"Hat, red". The delimiter that went missing in front of the quotes is made up for by the one in
 // them.
 bool RecordScreen::HasQuotesAcrossFields(const record::RecordBatch& batch, size_t row) const {
@@ -316,8 +305,6 @@ std::optional<std::string> RecordScreen::Objection(const record::RecordBatch& ba
   if (has_quotes_ && HasQuotesAcrossFields(batch, row))
     return "a quote opens inside one field and closes in a later one; look for a blank or a missing "
            "delimiter in front of it";
-  if (EndsBrokenRecord(batch, row))
-    return "the line may be the rest of the record above it, whose quotes are broken";
   const std::string_view bytes = batch.bytes[row];
   const Value first = batch.fields.at(row, 0);
   const std::string_view text = first.is_null() ? "" : first.text();

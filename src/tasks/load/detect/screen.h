@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "record/read/decoder.h"
+#include "tasks/load/detect/broken_record.h"
 #include "tasks/load/detect/shape.h"
 
 namespace longshore::tasks {
@@ -21,6 +22,7 @@ class RecordScreen {
  public:
   explicit RecordScreen(const FileShape& shape);
 
+  void StartChunk() { broken_.Forget(); }
   void Apply(record::RecordBatch& batch);
 
  private:
@@ -31,7 +33,6 @@ class RecordScreen {
   [[nodiscard]] bool IsBlankRow(std::string_view bytes) const;
   [[nodiscard]] bool IsComment(std::string_view bytes) const;
   [[nodiscard]] bool IsHeader(const record::RecordBatch& batch, size_t row) const;
-  [[nodiscard]] bool EndsBrokenRecord(const record::RecordBatch& batch, size_t row) const;
   [[nodiscard]] bool HasQuotesAcrossFields(const record::RecordBatch& batch, size_t row) const;
   [[nodiscard]] std::optional<std::string> Objection(const record::RecordBatch& batch, size_t row) const;
   [[nodiscard]] std::optional<std::string> ObjectionToTotals(const Batch& fields, size_t row) const;
@@ -45,7 +46,7 @@ class RecordScreen {
   size_t width_;
   size_t first_padding_;
   FirstBytes starts_name_{};
-  size_t broken_ = 0;        // how many of the batch's bad records came from the splitter
+  BrokenRecord broken_;
   bool has_quotes_ = false;  // some record of the batch
   std::vector<bool> gone_;
 };

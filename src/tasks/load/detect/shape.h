@@ -36,6 +36,7 @@ struct Screening {
   bool quotes_all = false;       // so that quotes do not tell text from NULL
   bool quotes_in_doubt = false;  // no flag says whether they enclose fields
   bool quotes_in_use = false;    // they enclose a delimiter or a quote somewhere
+  bool breaks_in_use = false;    // they enclose a line break somewhere
   bool escapes_in_doubt = false;
   bool starts_with_values = false;         // the first column has numbers or dates
   bool hash_is_data = false;               // many records start with #
