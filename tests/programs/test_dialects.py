@@ -115,7 +115,11 @@ def save(rng, dialect, names, records):
         if rng.random() < 0.02:
             repeat = dialect.cells([rng.choice([name, name.upper()]) for name in names], rng.random() < 0.5)
             lines.append(rng.choice([repeat, [""] * len(repeat)]))
-    text = "".join(dialect.delimiter.join(cells) + rng.choice(dialect.ends) for cells in lines)
+    text = ""
+    for cells in lines:
+        end = rng.choice(dialect.ends)
+        # CR CR LF is one line end, so it would hide a blank line from --skip.
+        text += dialect.delimiter.join(cells) + ("\r" if not cells and text.endswith("\r") else end)
     text = rng.choice([text, text, text.rstrip("\r\n"), text + "\x1a"])
     return rng.choice([bytes, bytes, bytes, gzip.compress, bz2.compress, lzma.compress])(
         text.encode(dialect.encoding)

@@ -118,13 +118,13 @@ class DialectChooser {
     return false;
   }
 
-  // A CR ends lines if it ends a title or the header, or if the records then fit as well. Otherwise it is
-  // part of a value.
+  // A CR ends lines if it ends a title or the header, if there is no table without it, or if the records
+  // then fit as well. Otherwise it is part of a value.
   Sample ChooseLineEnds(Sample plain) {
     const std::string delimiter = shape_.format.delimiter;
     shape_.mixed_line_ends = true;
     Sample mixed = ChooseDelimiter();
-    const bool is_one_column = UsualWidthOf(mixed.lines).cells == 1 && UsualWidthOf(plain.lines).cells == 1;
+    const bool is_one_column = UsualWidthOf(plain.lines).cells == 1;
     const auto has_return = [](const SampleCell& cell) {
       return !cell.quoted && cell.text.find('\r') != std::string::npos;
     };
