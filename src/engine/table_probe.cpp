@@ -37,6 +37,12 @@ std::string DigestOfColumnTypes(const Table& table, const std::vector<std::strin
   return Digest(types);
 }
 
+std::string ListOfColumns(const std::vector<std::string>& columns) {
+  std::string list;
+  for (const std::string& column : columns) list += (list.empty() ? "r." : ", r.") + QuoteName(column);
+  return list;
+}
+
 }  // namespace
 
 TableProbe::TableProbe(Session& session, const TableName& name)
@@ -105,9 +111,7 @@ std::optional<uint64_t> TableProbe::CountUpTo(uint64_t most) const {
 }
 
 std::string TableProbe::DigestSql(const std::vector<std::string>& columns) const {
-  std::string list;
-  for (const std::string& column : columns) list += (list.empty() ? "r." : ", r.") + QuoteName(column);
-  const std::string text = fmt::format("CAST(ROW({}) AS text)", list);
+  const std::string text = fmt::format("CAST(ROW({}) AS text)", ListOfColumns(columns));
   if (catalog_->dialect().is_duckdb()) return fmt::format("left(md5({}), 16)", text);
   // A server in FIPS mode has no md5.
   return fmt::format("left(encode(sha256(convert_to({}, 'UTF8')), 'hex'), 16)", text);
@@ -160,6 +164,44 @@ bool TableProbe::HasLost(const RowSample& sample) const {
       Read(fmt::format("SELECT 1 FROM {} AS r WHERE {} IN ({}) LIMIT 1", catalog_->Quote(name()),
                        DigestSql(sample.columns), list));
   return found && found->rows.empty();
+}
+
+std::vector<RowCensus::Group> TableProbe::GroupRows(const std::vector<std::string>& columns) const {
+  const std::string list = ListOfColumns(columns);
+  const std::string hash =
+      catalog_->dialect().is_duckdb()
+          ? fmt::format("hash({})", list)
+          : fmt::format("hashtextextended(CAST(ROW({}) AS text) COLLATE \"C\", 0)", list);
+  // OFFSET keeps PostgreSQL from hashing each row twice.
+  const std::optional<TextResult> found = Read(fmt::format(
+      "SELECT h & {}, count(*), sum(h) FROM (SELECT {} AS h FROM {} AS r OFFSET 0) AS r GROUP BY 1",
+      RowCensus::kGroups - 1, hash, catalog_->Quote(name())));
+  if (!found) return {};
+  std::vector<RowCensus::Group> groups(RowCensus::kGroups);
+  for (size_t row = 0; row < found->rows.size(); ++row)
+    groups.at(found->Integer(row, 0)) = {static_cast<uint64_t>(found->Integer(row, 1)), found->Text(row, 2)};
+  return groups;
+}
+
+RowCensus TableProbe::Census() const {
+  const Table table = catalog_->InspectColumns(relation_).table;
+  RowCensus census;
+  for (const size_t column : table.StoredColumns()) census.columns.push_back(table.columns[column].name);
+  if (census.columns.empty()) return census;
+  census.types = DigestOfColumnTypes(table, census.columns);
+  census.groups = GroupRows(census.columns);
+  return census;
+}
+
+bool TableProbe::HasNewRows(const RowCensus& census) const {
+  if (census.groups.empty() ||
+      DigestOfColumnTypes(catalog_->InspectColumns(relation_).table, census.columns) != census.types)
+    return false;
+  const auto is_within = [](const RowCensus::Group& now, const RowCensus::Group& then) {
+    return now.rows < then.rows || (now.rows == then.rows && now.sum == then.sum);
+  };
+  const std::vector<RowCensus::Group> groups = GroupRows(census.columns);
+  return !groups.empty() && !std::ranges::equal(groups, census.groups, is_within);
 }
 
 }  // namespace longshore::engine

@@ -7,6 +7,7 @@
 
 #include "engine/connection.h"
 #include "engine/inspector.h"
+#include "engine/row_census.h"
 #include "value/table.h"
 
 namespace longshore::engine {
@@ -69,7 +70,14 @@ class TableProbe {
   // Whether it is certain that no row of the sample is there.
   [[nodiscard]] bool HasLost(const RowSample& sample) const;
 
+  // Reads the whole table.
+  [[nodiscard]] RowCensus Census() const;
+
+  // Whether it is certain that a row is there which the census did not see.
+  [[nodiscard]] bool HasNewRows(const RowCensus& census) const;
+
  private:
+  [[nodiscard]] std::vector<RowCensus::Group> GroupRows(const std::vector<std::string>& columns) const;
   [[nodiscard]] RowSample SampleWhere(bool keys_only, const std::string& rows) const;
   [[nodiscard]] std::optional<TextResult> Read(const std::string& sql) const;
   [[nodiscard]] std::string DigestSql(const std::vector<std::string>& columns) const;

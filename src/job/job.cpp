@@ -78,7 +78,7 @@ Job::Job(JobSite& site, engine::Session& session, JobIdentity identity, std::chr
   if (!log_) return;
   facts_ = log_->Find<JobFacts>(log_key::kJob).value_or(JobFacts());
   ledger_.emplace(*log_, facts_.micros);
-  marks_.emplace(*log_);
+  marks_.emplace(*log_, site_.script_uses);
 }
 
 JobClock Job::StoredClock() const {
@@ -124,7 +124,11 @@ void Job::StartAfresh(const Planner& planner, bool discards_load) {
   StoreFacts();
   transaction.Commit();
   ledger_.emplace(*log_, facts_.micros);
-  marks_.emplace(*log_);
+  marks_.emplace(*log_, site_.script_uses);
+}
+
+void JobPlan::AddUsesOf(const sql::Statement& statement) {
+  std::ranges::move(TableUsesOf(statement), std::back_inserter(uses));
 }
 
 void Job::SetPlan(const JobPlan& plan) {
@@ -133,6 +137,7 @@ void Job::SetPlan(const JobPlan& plan) {
   facts_.contents = plan.contents.value_or("");
   facts_.outline = plan.outline;
   facts_.accepted = plan.accepted;
+  site_.script_uses = plan.uses;
   facts_.remaking.clear();
   facts_.sources.emplace();
   for (const JobPlan::Source& source : plan.sources) *facts_.sources += source.digest;

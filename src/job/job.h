@@ -43,8 +43,9 @@ struct JobSite {
   ValueRules rules;
   JobClock clock = JobClock::Now();
   std::string job_name;
-  std::vector<NamedValue> accepted;  // what .ACCEPT has read so far, logon secrets apart
-  std::set<size_t> inputs_opened;    // TaskPlan::ordinal of each step whose input this process has opened
+  std::vector<NamedValue> accepted;   // what .ACCEPT has read so far, logon secrets apart
+  std::set<size_t> inputs_opened;     // TaskPlan::ordinal of each step whose input this process has opened
+  std::vector<TableUse> script_uses;  // JobPlan::uses
   size_t reconnections = 0;
 
   // Brings `rules` into line with the settings and the clock.
@@ -68,6 +69,7 @@ struct JobPlan {
   std::string outline;             // its steps, whatever the values of its variables
   std::string accepted;            // its .ACCEPT values, as of today
   std::vector<std::string> steps;  // canonical
+  std::vector<TableUse> uses;      // of its SQL and its DELETE tasks
   bool has_module = false;
   bool has_files = false;          // it reads only files, and they are all there
   bool reads_only_tables = false;  // with its SQL, so those are its input
@@ -80,6 +82,8 @@ struct JobPlan {
   };
   std::vector<Source> sources;
   bool may_fetch_unseen = false;  // a command may bring input from elsewhere than those
+
+  void AddUsesOf(const sql::Statement& statement);
 };
 
 // The values with which a stored job has read its script.

@@ -310,6 +310,44 @@ def test_rows_that_a_source_has_gained_are_not_purged_uncopied(work, purge):
     assert work.rows("t") == [*ROWS, "5|mon"]
 
 
+@pytest.mark.parametrize(
+    "purge, change",
+    [
+        ("DELETE FROM shown;", "UPDATE kept SET v = 'tue' WHERE k = 5"),
+        ("DROP TABLE kept;", "UPDATE kept SET v = 'MON' WHERE k = 5"),
+        (
+            ".BEGIN DELETE MLOAD TABLES kept; DELETE FROM kept WHERE k < 9; .END MLOAD;",
+            "DELETE FROM kept WHERE k > 4; INSERT INTO kept VALUES (5, 'tue')",
+        ),
+    ],
+    ids=["view", "drop", "task"],
+)
+def test_source_rows_that_were_changed_are_not_purged_uncopied(work, purge, change):
+    work.sql("INSERT INTO kept VALUES (5, 'mon'); INSERT INTO kept VALUES (6, 'mon');")
+    work.sql("CREATE VIEW shown AS SELECT * FROM kept;")
+    steps = [mload(), "INSERT INTO t SELECT * FROM kept;", "INSERT INTO kept VALUES (4, 'own');", GATE, purge]
+    run(work, *steps, code=12)
+    open_gate(work)
+    work.query(change)
+    changed = work.rows("kept")
+    assert_refused(run(work, *steps, code=12), "kept has rows that were updated or replaced")
+    assert work.rows("kept") == changed
+    work.query("DELETE FROM kept WHERE k = 5")  # which loses nothing that was not copied
+    run(work, *steps)
+    assert work.rows("t") == [*ROWS, "5|mon", "6|mon"]
+
+
+def test_others_may_update_a_control_table_that_the_job_reads_and_updates(work):
+    work.query("INSERT INTO kept VALUES (5, 'mine'), (6, 'theirs')")
+    own = "UPDATE kept SET v = 'done' WHERE k = 5;"
+    steps = [mload(), "INSERT INTO t SELECT * FROM kept WHERE k = 5;", GATE, own]
+    run(work, *steps, code=12)
+    open_gate(work)
+    work.query("UPDATE kept SET v = 'busy' WHERE k = 6")
+    run(work, *steps)
+    assert work.rows("kept") == ["5|done", "6|busy"]
+
+
 @pytest.mark.parametrize("loads", [True, False])
 def test_source_that_has_grown_is_new_input_unless_the_job_has_files(work, loads):
     work.query("INSERT INTO kept VALUES (5, 'mon')")

@@ -17,6 +17,17 @@ void ListMembers(Members& member, RowSample& sample) {
   member("digests", sample.digests);
 }
 
+void ListMembers(Members& member, RowCensus::Group& group) {
+  member("rows", group.rows);
+  member("sum", group.sum);
+}
+
+void ListMembers(Members& member, RowCensus& census) {
+  member("columns", census.columns);
+  member("types", census.types);
+  member("groups", census.groups);
+}
+
 }  // namespace longshore::engine
 
 namespace longshore::job {
@@ -66,6 +77,7 @@ void ListMembers(Members& member, TableMark& mark) {
   member("source sample", mark.source_sample);
   member("deletion", mark.deletion);
   member("source rows", mark.source_rows);
+  member("source census", mark.source_census);
   member("view definition", mark.view);
 }
 

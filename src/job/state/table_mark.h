@@ -32,8 +32,9 @@ struct TableMark {
   engine::RowSample key_sample;      // for a stream, which goes on updating rows
   std::string deletion;              // a digest of the DELETE ... WHERE that was the job's last change to it
   std::optional<uint64_t>
-      source_rows;   // when the job copied from it; kTooManyToCount, or empty if it has written since
-  std::string view;  // a digest of its definition
+      source_rows;  // when the job copied from it; kTooManyToCount, or empty if it has written since
+  engine::RowCensus source_census;  // along with those, if the script removes rows from it
+  std::string view;                 // a digest of its definition
 };
 
 inline constexpr uint64_t kTooManyToCount = INT64_MAX;

@@ -55,14 +55,10 @@ void SettleMark(const engine::TableProbe& table, TableMark& mark) {
   if (table.has_lasting_rows() && !known_empty) mark.sample = table.Sample(/*keys_only=*/false);
 }
 
-bool RemovesRows(TableUse::Kind kind) {
-  using enum TableUse::Kind;
-  return kind == kDelete || kind == kClear || kind == kDrop || kind == kDropAll;
-}
-
 }  // namespace
 
-TableMarks::TableMarks(RestartLog& log) : log_(&log) {
+TableMarks::TableMarks(RestartLog& log, const std::vector<TableUse>& script_uses)
+    : log_(&log), script_uses_(&script_uses) {
   for (const auto& [key, stored] : log.Under(log_key::kTable)) marks_[key] = stored.As<TableMark>();
 }
 
@@ -96,6 +92,7 @@ void TableMarks::BeginTask(engine::Session& session, std::span<const TableName> 
     if (mark.identity->empty()) mark.identity.reset();
     mark.begun = true;
     mark.source_rows.reset();
+    mark.source_census = {};
     Store(session, mark);
   }
 }
@@ -148,11 +145,14 @@ void TableMarks::NoteSource(engine::Session& session, const engine::TableProbe& 
   constexpr uint64_t kRowsAlwaysCounted = 1'000'000;
   TableMark& mark = MarkOf(table.name());
   mark.source_sample = {};
+  mark.source_census = {};
   mark.source_rows = kTooManyToCount;
   if (table.has_lasting_rows()) {
     if (!mark.settled) mark.source_sample = table.Sample(/*keys_only=*/false);
     const uint64_t most = kRowsAlwaysCounted + (10 * rows_copied);
     if (const uint64_t count = table.CountUpTo(most).value_or(most); count < most) mark.source_rows = count;
+    if (mark.source_rows != kTooManyToCount && MayRemoveRowsOf(session, *script_uses_, table.name()))
+      mark.source_census = table.Census();
   }
   Store(session, mark);
 }
@@ -190,13 +190,16 @@ bool TableMarks::Apply(engine::Session& session, const ProbedUse& use, uint64_t 
   }
   if (use.kind == kInsert && mark.source_rows.value_or(kTooManyToCount) != kTooManyToCount)
     *mark.source_rows += rows;
-  if (RemovesRows(use.kind)) mark.source_rows.reset();
+  const bool removes_rows = TableUse{use.kind}.removes_rows();
+  if (removes_rows) mark.source_rows.reset();
+  if (!mark.source_census.groups.empty() && !growths_.contains(MarkKey(mark.name)))
+    mark.source_census =
+        mark.source_rows && use.table.has_lasting_rows() ? use.table.Census() : engine::RowCensus();
   // Nothing says which tables the view of another tool reads.
   const bool copied = mark.copied || std::ranges::any_of(marks_, [&](const auto& other) {
                         return (mark.is_view || other.second.is_view) && other.second.copied;
                       });
-  mark.drained =
-      mark.drained || (!mark.cleared && (use.kind == kRename || (copied && RemovesRows(use.kind))));
+  mark.drained = mark.drained || (!mark.cleared && (use.kind == kRename || (copied && removes_rows)));
   mark.written = mark.written || use.kind == kInsert || use.kind == kUpdate || use.kind == kUpsert;
   mark.deletion = use.kind == kDelete ? digest : "";
   if (mark.is_view) {
@@ -278,8 +281,13 @@ void TableMarks::FindGrownSources(engine::Session& session) {
     const uint64_t rows = mark.source_rows.value_or(kTooManyToCount);
     if (rows == kTooManyToCount) continue;
     const engine::TableProbe source(session, mark.name);
-    if (source.has_lasting_rows() && source.CountUpTo(rows + 1) > rows)
+    if (!source.has_lasting_rows()) continue;
+    if (source.CountUpTo(rows + 1) > rows) {
       growths_[key] = "table " + mark.name.ToString() + " has gained rows since the job copied from it";
+    } else if (source.HasNewRows(mark.source_census)) {
+      growths_[key] = "table " + mark.name.ToString() +
+                      " has rows that were updated or replaced after the job copied from it";
+    }
   }
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "job/state/restart_log.h"
 #include "job/state/table_mark.h"
@@ -17,7 +18,8 @@ namespace longshore::job {
 // copy, and keep that once it has committed.
 class TableMarks {
  public:
-  explicit TableMarks(RestartLog& log);
+  // `script_uses` are those of all the job's steps. It must outlive the marks, and may be filled later.
+  TableMarks(RestartLog& log, const std::vector<TableUse>& script_uses);
 
   // For a job of a Longshore that kept no marks: what the counts of its last finished step show.
   void Infer(const TaskCounts& counts);
@@ -55,7 +57,7 @@ class TableMarks {
   // Whether running the job from its top would apply something twice.
   [[nodiscard]] bool has_lasting_writes() const;
 
-  // For a rerun: finds the tables that have gained rows since the job copied from them.
+  // For a rerun: finds the tables that have gained rows, or had some updated, since the job copied from them.
   void FindGrownSources(engine::Session& session);
 
   // In words, if `table` is one of those or may stand for one.
@@ -82,6 +84,7 @@ class TableMarks {
   bool Apply(engine::Session& session, const ProbedUse& use, uint64_t rows, const std::string& digest);
 
   RestartLog* log_;
+  const std::vector<TableUse>* script_uses_;
   std::map<std::string, TableMark> marks_;
   std::map<std::string, std::string> growths_;  // in words, by the key of the mark
 };

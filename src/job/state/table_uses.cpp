@@ -4,6 +4,7 @@
 #include <iterator>
 #include <optional>
 
+#include "base/text.h"
 #include "engine/session.h"
 #include "query/run/session.h"
 #include "sql/parser.h"
@@ -85,6 +86,19 @@ std::vector<ProbedUse> ProbeThroughViews(engine::Session& session, const TableUs
   std::vector<ProbedUse> probed;
   AddWithBases(session, use, probed);
   return probed;
+}
+
+bool MayRemoveRowsOf(engine::Session& session, std::span<const TableUse> uses, const TableName& table) {
+  const auto may_be_it = [&](const ProbedUse& use) {
+    const bool is_unknown_view =
+        use.table.kind() == engine::TableProbe::Kind::kView && use.table.BasesOfView().empty();
+    return is_unknown_view || SameName(use.table.name().name, table.name);
+  };
+  return std::ranges::any_of(uses, [&](const TableUse& use) {
+    if (use.kind == UseKind::kCall || use.kind == UseKind::kDropAll) return true;
+    if (use.kind == UseKind::kDrop) return SameName(use.table.name, table.name);
+    return use.removes_rows() && std::ranges::any_of(ProbeThroughViews(session, use), may_be_it);
+  });
 }
 
 std::vector<ProbedUse> ProbeUses(engine::Session& session, const sql::Statement& statement) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "engine/table_probe.h"
@@ -31,6 +32,10 @@ struct TableUse {
 
   [[nodiscard]] bool writes() const { return kind > Kind::kCall; }
 
+  [[nodiscard]] bool removes_rows() const {
+    return kind == Kind::kDelete || kind == Kind::kClear || kind == Kind::kDrop || kind == Kind::kDropAll;
+  }
+
   // Whether it may change or remove rows that are there.
   [[nodiscard]] bool alters_rows() const {
     return kind > Kind::kInsert && kind != Kind::kCreate && kind != Kind::kAlter;
@@ -48,6 +53,9 @@ struct ProbedUse {
 // The use, and if it is of a view that Longshore made, what that reads: as kCopy behind a kCopy, else as
 // kRead.
 std::vector<ProbedUse> ProbeThroughViews(engine::Session& session, const TableUse& use);
+
+// Whether one of a script's `uses`, whose names are as written, may remove rows from `table`.
+bool MayRemoveRowsOf(engine::Session& session, std::span<const TableUse> uses, const TableName& table);
 
 // After the statement has run: what it copied and wrote, through its macros and views too.
 std::vector<ProbedUse> ProbeUses(engine::Session& session, const sql::Statement& statement);

@@ -116,6 +116,13 @@ bool GatherInputs(const std::vector<script::Step>& steps, const Settings& settin
   return has_module;
 }
 
+void AddTableUses(const std::vector<script::Step>& steps, job::JobPlan& plan) {
+  for (const script::Step& step : steps) {
+    if (const auto* sql = std::get_if<script::Sql>(&step.action)) plan.AddUsesOf(sql->statement);
+    if (const auto* task = std::get_if<script::DeleteTask>(&step.action)) plan.AddUsesOf(task->statement);
+  }
+}
+
 void AddSourcesOfInput(const std::vector<script::Step>& steps, const Settings& settings, job::JobPlan& plan) {
   InputSources sources(plan);
   for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
@@ -172,6 +179,8 @@ job::JobPlan PlanOfScript(const ScriptSource& source, const ScriptHost& host, co
                     .outline = Digest(DigestsOfSteps(branches)),
                     .accepted = Digest(fresh.accepted)};
   for (const script::Step& step : steps) plan.steps.push_back(step.canonical);
+  AddTableUses(steps, plan);
+  AddTableUses(branches, plan);
 
   std::vector<std::string> files;
   plan.has_module = GatherInputs(fresh.steps, settings, files);

@@ -142,7 +142,10 @@ job::JobPlan PlanOf(const script::tpt::Job& script, const Settings& settings) {
   bool has_query = false;
   for (const JobStep& step : script.steps) {
     for (const Consumer& consumer : step.consumers) {
-      for (const auto& request : consumer.requests) plan.steps.push_back(CanonicalOf(consumer, request));
+      for (const auto& request : consumer.requests) {
+        plan.steps.push_back(CanonicalOf(consumer, request));
+        for (const sql::Statement& statement : request) plan.AddUsesOf(statement);
+      }
       if (consumer.kind != TptOperator::kDdl) plan.steps.push_back(CanonicalOf(step, consumer));
     }
     for (const Producer& producer : step.producers) {
