@@ -21,6 +21,16 @@
 #include "value/codes.h"
 
 namespace longshore::apply {
+namespace {
+
+// As in SET k = k + 1, which the fold has judged as a whole. On others' tables, the engine's word is final.
+bool MayTradeKeys(const plan::TaskPlan& plan, const plan::Action& action) {
+  const Table& table = plan.tables[action.table].table;
+  return action.match && action.match->may_move && table.has_metadata && !table.has_triggers &&
+         table.children.empty();
+}
+
+}  // namespace
 
 plan::Schema SchemaOf(engine::Session& session) {
   return {.resolve = [&](const TableName& name) { return session.catalog().Resolve(name); },
@@ -186,20 +196,23 @@ Outcome Applier::ApplyInParts(std::span<const Change* const> changes) {
 void Applier::ApplyOne(const Change* change, Outcome& total) {
   // Another writer may insert the key between our fetch and our write; the next fetch sees its row.
   constexpr int kRacesMax = 4;
+  const plan::Action& action = plan_.actions[change->action];
   for (int race = 0;; ++race) {
     try {
       FoldAndWrite({&change, 1}, total);
-      return;
+      break;
     } catch (const engine::RowRefused& refused) {
       if (!session_.abilities().has_savepoints) throw;
       const bool is_clash = refused.number() == engine::failure::kDuplicateKey;
+      if (is_clash && MayTradeKeys(plan_, action) && !std::exchange(trades_keys_, true)) continue;
       if (is_clash && setup_.route.shares_tables && race < kRacesMax) continue;
       ++total.counts[change->action].failed;
       total.failures.push_back({change, was_inserting_, is_clash ? kSecondaryKeyClash : refused.number(),
                                 refused.column(), refused.what()});
-      return;
+      break;
     }
   }
+  trades_keys_ = false;
 }
 
 size_t Applier::FoldAndWrite(std::span<const Change* const> changes, Outcome& total) {
@@ -232,7 +245,7 @@ void Applier::WriteTables(Fold& fold) {
   for (auto& [position, effect] : fold.Effects()) {
     const plan::TablePlan& table = plan_.tables[position];
     if (setup_.route.replaces[position]) ReplaceUpdates(effect);
-    DirectWriter direct(session_.rows(), table);
+    DirectWriter direct(session_.rows(), table, trades_keys_);
     TableWriter& writer = setup_.sweep != nullptr ? static_cast<TableWriter&>(*setup_.sweep) : direct;
     WriteDeletes(writer, table, effect);
     WriteUpdates(writer, table, effect, plan_.pace >= Pace::kInOrder);

@@ -76,6 +76,7 @@ class Applier {
   DefaultSupply defaults_;
   RowSpool* fetched_ = nullptr;  // until the first fold
   bool lets_wait_ = false;
+  bool trades_keys_ = false;    // see UpdateRequest
   bool was_inserting_ = false;  // when a write last failed
 };
 

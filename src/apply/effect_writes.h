@@ -22,17 +22,19 @@ class TableWriter {
 
 class DirectWriter final : public TableWriter {
  public:
-  DirectWriter(engine::RowStore& rows, const plan::TablePlan& table) : rows_(rows), table_(table) {}
+  DirectWriter(engine::RowStore& rows, const plan::TablePlan& table, bool trades_keys = false)
+      : rows_(rows), table_(table), trades_keys_(trades_keys) {}
 
   void Delete(BatchSource& addresses) override { rows_.Delete(table_.table, addresses); }
   void Update(const engine::UpdateRequest& request, BatchSource& rows) override {
-    rows_.Update(table_.table, request, rows);
+    rows_.Update(table_.table, {request.columns, request.optional, trades_keys_}, rows);
   }
   void Append(BatchSource& rows) override { rows_.Append(table_.table, table_.stored, rows); }
 
  private:
   engine::RowStore& rows_;
   const plan::TablePlan& table_;
+  bool trades_keys_;
 };
 
 void WriteDeletes(TableWriter& writer, const plan::TablePlan& table, const TableEffect& effect);

@@ -30,6 +30,9 @@ struct FetchRequest {
 struct UpdateRequest {
   ColumnList columns;
   ColumnList optional;  // those of `columns` that only some rows set. The other rows keep what is stored
+  // Rows may take each other's unique keys, so they are deleted and inserted again where the engine judges
+  // each row by itself. Only for a table on which nothing could tell.
+  bool trades_keys = false;
 };
 
 // An upsert by a unique key, of rows whose keys are distinct and have no NULL.

@@ -20,13 +20,13 @@ WrittenValues ValuesByFieldName(const sql::Place& place, const Target& target,
                                 const record::InputSpec& input) {
   WrittenValues values(target.table.columns.size());
   for (const Target::VisibleColumn& visible : target.columns) {
-    if (input.Find(visible.name)) {
+    if (const auto field = input.Find(visible.name); field && !input.fields[field->index].filler) {
       values[visible.column] = {
           .kind = sql::ExpressionKind::kParameter, .text = visible.name, .place = place};
     } else if (!FillsItself(target.table.columns[visible.column])) {
-      throw sql::ErrorAt(place,
-                         fmt::format("INSERT {}.* needs a field for each column, but the layout has no {}",
-                                     target.table.name.name, visible.name));
+      throw sql::ErrorAt(
+          place, fmt::format("INSERT {}.* needs a field for each column, but the layout has no field {}",
+                             target.table.name.name, visible.name));
     }
   }
   return values;

@@ -33,6 +33,13 @@ bool AssignmentKeepsEquality(const Type& value, const Type& column) {
   return value.kind == column.kind && value.scale <= column.scale;
 }
 
+// A number equals several texts: 7, 07 and 7.0. A date equals every moment of its day.
+bool EqualsSeveral(const Type& value, const Type& column) {
+  if (column.IsCharacter()) return !value.IsCharacter();
+  return value.kind == TypeKind::kDate &&
+         (column.kind == TypeKind::kTimestamp || column.kind == TypeKind::kTimestampTz);
+}
+
 class MatchBinder {
  public:
   MatchBinder(const Target& target, const record::InputSpec& input, const ValueRules& rules,
@@ -112,10 +119,8 @@ class MatchBinder {
       if (name.kind != sql::ExpressionKind::kName) continue;
       const size_t column = RequireColumn(target_, name.text, name.place);
       const eval::Expression bound = eval::Expression::Bind(value, scope_, rules_);
-      // A number equals several texts: 7, 07 and 7.0.
-      const bool text_as_number =
-          target_.table.columns[column].type.IsCharacter() && !bound.type().IsCharacter();
-      if (bound.Reads(eval::Source::kRow).empty() && (is_upsert_ || !text_as_number)) {
+      if (bound.Reads(eval::Source::kRow).empty() &&
+          (is_upsert_ || !EqualsSeveral(bound.type(), target_.table.columns[column].type))) {
         equalities.insert({column, {&conjunct, &value, bound.type()}});
       }
     }

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "plan/bind_insert.h"
 #include "plan/bind_match.h"
 #include "plan/bind_tables.h"
 #include "plan/macro_call.h"
+#include "sql/walk.h"
 
 namespace longshore::plan {
 namespace {
@@ -100,6 +102,7 @@ class TaskBinder {
     }
     if (std::holds_alternative<sql::Insert>(statements.front().body)) return action;
 
+    RequireOwnColumns(statements.front());
     const bool needs_key = !is_stream_ && !rules_.plain;
     BoundMatch bound = BindMatch(statements.front(), target, input, rules_, needs_key, action.operands);
     TablePlan& table = plan_.tables[action.table];
@@ -113,6 +116,27 @@ class TaskBinder {
     bound.match.key = std::move(key);
     action.match = std::move(bound.match);
     return action;
+  }
+
+  // A column of another table, even a namesake of the target's, would make a join.
+  void RequireOwnColumns(sql::Statement statement) const {
+    const TableName table = TableOf(statement);
+    const auto* update = std::get_if<sql::Update>(&statement.body);
+    const std::string alias = update != nullptr ? update->alias : std::get<sql::Delete>(statement.body).alias;
+    sql::TreeWalker walker;
+    walker.on_expression = [&](const sql::Expression& node) {
+      const TableName& owner = node.table;
+      if (node.kind != sql::ExpressionKind::kName || owner.name.empty()) return;
+      if (owner.database.empty() ? SameName(owner.name, table.name) || SameName(owner.name, alias)
+                                 : schema_.resolve(owner) == schema_.resolve(table))
+        return;
+      throw sql::ErrorAt(
+          node.place,
+          fmt::format(
+              "{}.{} is no column of {}: a load's statement works on one table; run a join outside the task",
+              owner.ToString(), node.text, table.ToString()));
+    };
+    walker.Walk(statement);
   }
 
   size_t TargetOf(const sql::Statement& statement) {

@@ -47,14 +47,11 @@ class MacroArguments {
       const sql::ColumnDefinition& parameter = macro_.parameters[index];
       if (!SameName(parameter.name, expression.text)) continue;
       expression.text = fields_[index];
-      // Text stays whole: only its column may refuse it.
-      if (!parameter.type.IsCharacter()) {
-        expression = {.kind = sql::ExpressionKind::kCast,
-                      .postfix = true,
-                      .children = {expression},
-                      .type = parameter.type,
-                      .place = place_};
-      }
+      expression = {.kind = sql::ExpressionKind::kCast,
+                    .assigns = true,
+                    .children = {expression},
+                    .type = parameter.type,
+                    .place = place_};
       return;
     }
   }

@@ -45,14 +45,9 @@ void CheckValue(Command& command, const record::Layout& layout, const sql::Expre
       }
     } else if (!has_row && IsBareName(node) && !IsStandIn(node.text)) {
       ComplainOfColon(command, node);
-    } else if (node.kind == sql::ExpressionKind::kEqual && IsBareName(node.children[0]) &&
-               IsBareName(node.children[1])) {
-      // WHERE id = id would match every row.
-      const sql::Expression& name = node.children[1];
-      if (SameName(node.children[0].text, name.text) && FieldNamed(layout, name.text) != nullptr)
-        ComplainOfColon(command, name);
     }
   });
+  CheckComparedNames(command, layout, value);
 }
 
 void CheckPlainSql(Command& command, const sql::Statement& statement) {
@@ -130,6 +125,19 @@ void CheckLayout(Command& command, const record::Layout& layout) {
     if (field.null_if) CheckFieldNames(command, layout, *field.null_if);
     if (field.derivation) CheckFieldNames(command, layout, *field.derivation);
   }
+}
+
+void CheckComparedNames(Command& command, const record::Layout& layout, const sql::Expression& condition) {
+  ForEachNode(condition, [&](const sql::Expression& node) {
+    if (node.kind != sql::ExpressionKind::kEqual) return;
+    const sql::Expression& name = node.children[IsBareName(node.children[1]) ? 1 : 0];
+    const auto is_it = [&](const sql::Expression& side) {
+      return side.kind == sql::ExpressionKind::kName && SameName(side.text, name.text);
+    };
+    if (IsBareName(name) && std::ranges::all_of(node.children, is_it) &&
+        FieldNamed(layout, name.text) != nullptr)
+      ComplainOfColon(command, name);
+  });
 }
 
 void CheckStatementFields(Command& command, const record::Layout& layout, const sql::Statement& statement) {

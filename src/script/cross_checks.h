@@ -20,6 +20,9 @@ void CheckFieldName(Command& command, const record::Layout& layout, const std::s
                     const sql::Place& place);
 void CheckLayout(Command& command, const record::Layout& layout);
 
+// WHERE id = id would match every row. Where id is a field too, it lacks its colon.
+void CheckComparedNames(Command& command, const record::Layout& layout, const sql::Expression& condition);
+
 // Each :name is a field, and no field lacks its colon.
 void CheckStatementFields(Command& command, const record::Layout& layout, const sql::Statement& statement);
 

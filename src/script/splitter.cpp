@@ -19,6 +19,11 @@ bool TakesFileName(const Head& head, const sql::Token& keyword) {
          head.Is("IMPORT DEFINE RUN ACCEPT DISPLAY ROUTE AXSMOD SET EXPORT");
 }
 
+bool DefinesMacro(std::string_view text) {
+  const sql::Token verb = LexScript(text, 0);
+  return verb.Is("CM") || (verb.IsOneOf("CREATE REPLACE") && LexScript(text, verb.end()).Is("MACRO"));
+}
+
 // The unit is cut at the end of the flaw's line, so that the next lines are read as they were meant.
 size_t EndAtFlaw(std::string_view text, Unit& unit, size_t offset, std::string_view message) {
   if (!unit.flaw) unit.flaw = {offset, message};
@@ -145,6 +150,8 @@ bool Splitter::SwallowsCommand(std::string_view text, const sql::Token& quote) c
 size_t Splitter::FindEnd(std::string_view text, Unit& unit) const {
   std::optional<size_t> long_quote;
   bool file_name_next = false;
+  const bool has_body = DefinesMacro(text);
+  int depth = 0;
   for (size_t end = 0;;) {
     const sql::Token token = LexScript(text, end);
     const size_t gap = sql::SkipSpace(text, end);
@@ -157,7 +164,8 @@ size_t Splitter::FindEnd(std::string_view text, Unit& unit) const {
     }
     if (gap < token.begin) unit.comments.push_back({gap, token.begin});
     end = token.end();
-    if (token.Is(";")) return end;
+    depth += (token.Is("(") ? 1 : 0) - (token.Is(")") ? 1 : 0);
+    if (token.Is(";") && !(has_body && depth > 0)) return end;
     if (token.Is("*/") && !unit.flaw) unit.flaw = {token.begin, "this */ closes no comment"};
     unit.may_go_on =
         token.kind == sql::TokenKind::kUnclosedComment || token.kind == sql::TokenKind::kUnclosedQuote;

@@ -81,7 +81,13 @@ class Substituter {
       return;
     if (!variable) return password == nullptr ? FailUnset(at, written) : void();
 
-    const std::string_view value = unknown ? stand_in_ : variable->text;
+    std::string value(unknown ? stand_in_ : variable->text);
+    // 10-&n must not start a comment.
+    const bool is_negative =
+        value.starts_with('-') && value.find_first_not_of("0123456789.E+-") == std::string::npos;
+    if (is_negative && text_.substr(0, at).ends_with('-') && !in_comment &&
+        SpanAround(unit_.quotes, at) == nullptr && !variable->secret)
+      value.insert(0, " ");
     Replace(at, end + (text_.substr(end).starts_with('.') ? 1 : 0), value);
     result_.unknown |= unknown;
     result_.any_shape |= unknown && !IsSystemVariable(name);

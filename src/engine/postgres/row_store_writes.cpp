@@ -196,12 +196,14 @@ std::string PostgresRowStore::ChangeSql(const Table& table, const UpdateRequest&
   if (request.columns.empty()) return deletion;
   std::string list;
   // Citus moves no row to another shard.
-  if (std::ranges::count(request.columns, table.distribution_column) > 0) {
+  if (request.trades_keys || std::ranges::count(request.columns, table.distribution_column) > 0) {
     for (const size_t column : table.StoredColumns())
       AddToList(list, fmt::format("{} AS c{}", UpdatedValue(table, request, first, column), column));
+    // The count ends the DELETE before the first row is inserted.
     return fmt::format(
-        "WITH moved AS ({} RETURNING {}) INSERT INTO {} ({}) OVERRIDING SYSTEM VALUE SELECT * FROM moved",
-        deletion, list, Name(table), QuoteColumns(table, table.StoredColumns()));
+        "WITH moved AS ({} RETURNING {}) INSERT INTO {} ({}) OVERRIDING SYSTEM VALUE SELECT * FROM moved{}",
+        deletion, list, Name(table), QuoteColumns(table, table.StoredColumns()),
+        request.trades_keys ? " WHERE (SELECT count(*) FROM moved) > 0" : "");
   }
   for (const size_t column : request.columns)
     AddToList(list,
@@ -262,7 +264,7 @@ void PostgresRowStore::Change(const Table& table, const UpdateRequest& request, 
                    arrays.rows());
   };
   // An updated row could take on the digest that a later statement looks for.
-  arrays.SendAll(rows, send, replicated);
+  arrays.SendAll(rows, send, replicated || request.trades_keys);
 }
 
 }  // namespace longshore::engine

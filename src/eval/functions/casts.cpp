@@ -11,6 +11,11 @@
 namespace longshore::eval {
 namespace {
 
+CastKind KindOfCast(const sql::Expression& cast) {
+  if (cast.assigns) return CastKind::kAssign;
+  return cast.postfix ? CastKind::kPostfix : CastKind::kCast;
+}
+
 Type TypeOfCast(const Call& call) {
   const sql::Expression& tree = call.tree;
   const Type& from = call.type(0);
@@ -30,14 +35,12 @@ Type TypeOfCast(const Call& call) {
 }
 
 NodePointer BindCast(Call& call) {
-  const NodePointer cast = MakeConversion(
-      call.args[0], TypeOfCast(call), call.tree.postfix ? CastKind::kPostfix : CastKind::kCast, call.rules);
+  const NodePointer cast = MakeConversion(call.args[0], TypeOfCast(call), KindOfCast(call.tree), call.rules);
   return call.tree.uppercase ? MakeUpperCase(cast) : cast;
 }
 
 Fragment PrintCast(const SqlCall& call) {
-  const Fragment cast = ConvertSql(call.printer, call.args[0], call.result,
-                                   call.tree.postfix ? CastKind::kPostfix : CastKind::kCast);
+  const Fragment cast = ConvertSql(call.printer, call.args[0], call.result, KindOfCast(call.tree));
   return call.tree.uppercase ? PrintUpper(call.printer, cast) : cast;
 }
 

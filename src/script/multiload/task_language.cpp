@@ -173,6 +173,9 @@ std::optional<Step> TaskLanguage::End(Command& command) {
   if (auto* deletion = std::get_if<DeleteTask>(&open.task)) {
     if (!open.has_delete) command.Complain("this delete task has no DELETE");
     if (!open.imports.empty()) deletion->import = std::move(open.imports.front());
+    const auto* statement = std::get_if<sql::Delete>(&deletion->statement.body);
+    if (deletion->import && statement != nullptr && statement->where)
+      CheckComparedNames(command, deletion->import->layout, *statement->where);
     step.action = std::move(*deletion);
     return step;
   }

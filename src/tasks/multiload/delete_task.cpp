@@ -59,6 +59,12 @@ job::TaskResult RunDeleteTask(job::TaskContext& context, const script::DeleteTas
   const script::Target& target = task.target;
   const std::array tables = {
       plan::FindTarget(target.table, target.place, apply::SchemaOf(session), context.rules()).table.name};
+  const TableName named = session.catalog().Resolve(target.table);
+  if (const TableName written = session.catalog().Resolve(std::get<sql::Delete>(task.statement.body).table);
+      written != named) {
+    throw sql::ErrorAt(task.statement.place, fmt::format("the DELETE is from {}, but the task's table is {}",
+                                                         written.ToString(), named.ToString()));
+  }
   context.Claim(tables);
 
   job::TaskResult result;
