@@ -54,8 +54,23 @@ ColumnList RuleColumns(TableInfo& info, const NameList& names) {
   return columns;
 }
 
+// The engine's RENAME COLUMN looks like one column gone and one added, and must not cost a column its rules.
+void FindRenamedColumns(const Metadata& metadata, TableInfo& info) {
+  for (const Metadata::ColumnFacts& facts : metadata.columns) {
+    const Column& known = facts.column;
+    const auto lacks_its_rules = [&](const Column& column) {
+      return metadata.FindColumn(column.name) == nullptr && column.engine_type == known.engine_type &&
+             (column.type != known.type || known.uppercase || !known.default_sql.empty() ||
+              known.identity != Identity::kNone);
+    };
+    if (!info.table.FindColumn(known.name) && std::ranges::any_of(info.table.columns, lacks_its_rules))
+      info.lost_column = known.name;
+  }
+}
+
 void AddMetadataRules(const Metadata& metadata, TableInfo& info) {
   Table& table = info.table;
+  FindRenamedColumns(metadata, info);
   table.is_set = metadata.is_set;
   table.primary_index = RuleColumns(info, metadata.primary_index.columns);
   table.unique_primary_index = metadata.primary_index.unique;
@@ -108,7 +123,7 @@ void AddEngineKey(const EngineIndex& index, TableInfo& info) {
 void TableInfo::RequireCurrent() const {
   if (lost_column.empty()) return;
   throw SevereError(
-      fmt::format("a key or constraint of {} needs the column {}, which was dropped or renamed "
+      fmt::format("a rule of {} needs the column {}, which was dropped or renamed "
                   "by other means; give `longshore sql --adopt` the table's present DDL",
                   table.name.ToString(), lost_column));
 }

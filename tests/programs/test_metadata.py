@@ -60,6 +60,19 @@ def test_a_comment_may_look_like_metadata(work):
     assert work.rows("t") == ["1"]
 
 
+def test_column_renamed_by_the_engine_takes_no_value_without_its_rules(work):
+    table = "CREATE TABLE t (k INTEGER, {} INTEGER, {} DATE FORMAT 'yyyy-dd-mm');"
+    work.sql(table.format("n", "d"))
+    work.query("ALTER TABLE t RENAME n TO plain")
+    work.sql("INSERT INTO t VALUES (1, 1, '2024-01-02');")
+    work.query("ALTER TABLE t RENAME d TO due")
+    insert = "INSERT INTO t VALUES (2, 2, '2024-01-02');"
+    assert "--adopt" in work.run("longshore sql", stdin=insert, code=12).stderr
+    work.run("longshore sql --adopt", stdin=table.format("plain", "due"))
+    work.sql(insert)
+    assert work.rows("t") == ["1|1|2024-02-01", "2|2|2024-02-01"]
+
+
 def test_namesake_gets_no_rules(work):
     work.sql(TABLE)
     work.query("DROP TABLE t")
