@@ -190,7 +190,13 @@ std::string HeaderOfRejects(engine::Session& session, const RejectTables& tables
 // A record that several statements refused is written once.
 ReturnCode WriteRefusedRecords(engine::Session& session, const RejectTables& tables) {
   std::pair<int, uint64_t> position;
-  std::set<std::string> written_here;  // jobs that append to one error table repeat record numbers
+  // Jobs that append to one error table repeat record numbers. A cause that comes again is another job's.
+  using Cause = std::tuple<int, int, int, std::string, std::string>;
+  struct Copies {
+    std::map<Cause, uint64_t> refused;
+    uint64_t written = 0;
+  };
+  std::map<std::pair<std::string, std::string>, Copies> copies_here;
   uint64_t written = 0;
   uint64_t missing = 0;
   const std::string header = HeaderOfRejects(session, tables);
@@ -198,8 +204,11 @@ ReturnCode WriteRefusedRecords(engine::Session& session, const RejectTables& tab
   ForEachReject(session, tables, [&](const rejects::Reject& reject) {
     if (const std::pair here(reject.import_number, reject.record_number);
         std::exchange(position, here) != here)
-      written_here.clear();
-    if (!written_here.insert(reject.record).second) return;
+      copies_here.clear();
+    Copies& copies = copies_here[{reject.file, reject.record}];
+    const Cause cause{reject.apply_number, reject.statement_number, reject.code, reject.field, reject.target};
+    if (++copies.refused[cause] <= copies.written) return;
+    ++copies.written;
     ++(reject.record.empty() ? missing : written);
     const std::string bytes = before + reject.record;
     if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size())
@@ -241,6 +250,13 @@ void ClearRejects(engine::Session& session, const RejectTables& tables, bool all
     RequireNoOpenJob(session, tables.targets);
     doomed.insert(doomed.end(), tables.current.begin(), tables.current.end());
   }
+  std::erase_if(doomed, [&](const TableName& table) {
+    if (!HoldsOthersRejects(session, tables, table)) return false;
+    fmt::print(
+        "{0} stays, since it has rejects of other tables too. To drop it: longshore rejects {0} --clear\n",
+        table.ToString());
+    return true;
+  });
   engine::Transaction transaction(session);
   for (const TableName& table : doomed) rejects::DropErrorTable(session, table);
   transaction.Commit();

@@ -90,11 +90,16 @@ void ShadowLoad::DeleteAfter(const Table& shadow, uint64_t ordinal) {
 }
 
 void ShadowLoad::Publish(const Table& target, const Table& shadow, uint64_t rows) {
-  if (rows > 0 && AllowsTwin(target) && Swap(target, shadow)) return;
+  const auto require = [&](bool is_whole) {
+    if (!is_whole)
+      throw SevereError(fmt::format("{} no longer has its {} rows", shadow.name.ToString(), rows));
+  };
+  if (rows > 0 && AllowsTwin(target) && Swap(target, shadow))
+    return require(IsKnownToHave(target, rows) || session_.rows().Count(target) == rows);
   const TextResult inserted =
       connection_.Execute(fmt::format("INSERT INTO {0} ({1}) SELECT {1} FROM {2}", Name(target),
                                       QuoteColumns(target, target.StoredColumns()), Name(shadow)));
-  LS_CHECK(inserted.changed == rows);
+  require(inserted.changed == rows);
   connection_.Execute("DROP TABLE " + Name(shadow));
 }
 

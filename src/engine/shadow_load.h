@@ -62,6 +62,9 @@ class ShadowLoad {
   // Changes nothing and returns false unless the shadow can pass for the target.
   virtual bool Swap(const Table& target, const Table& shadow) = 0;
 
+  // After Swap, without reading the table.
+  virtual bool IsKnownToHave(const Table& /*target*/, uint64_t /*rows*/) { return false; }
+
   Connection& connection_;
   Session& session_;
 };

@@ -9,9 +9,11 @@
 
 #include "base/clock.h"
 #include "base/digest.h"
+#include "base/text.h"
 #include "base/uuid.h"
 #include "engine/catalog.h"
 #include "engine/transaction.h"
+#include "record/charset.h"
 #include "record/errors.h"
 #include "record/source/files.h"
 
@@ -127,6 +129,17 @@ void Job::StartAfresh(const Planner& planner, bool discards_load) {
   marks_.emplace(*log_, site_.script_uses);
 }
 
+std::vector<NamedValue> SettingsForInput(const Settings& settings, Utility utility) {
+  std::vector<NamedValue> values = {
+      {"charset", record::Charset(settings.charset).is_utf8() ? "UTF8" : ToUpper(settings.charset)},
+      {"platform", settings.platform.empty() ? "the default" : settings.platform}};
+  if (TraitsOf(utility).keeps_records) return values;  // and converts them anew
+  values.push_back({"conversions", settings.teradata_conversions ? "teradata" : "strict"});
+  values.push_back(
+      {"century_break", settings.century_break ? std::to_string(*settings.century_break) : "the default"});
+  return values;
+}
+
 void JobPlan::AddUsesOf(const sql::Statement& statement) {
   std::ranges::move(TableUsesOf(statement), std::back_inserter(uses));
 }
@@ -138,6 +151,7 @@ void Job::SetPlan(const JobPlan& plan) {
   facts_.outline = plan.outline;
   facts_.accepted = plan.accepted;
   site_.script_uses = plan.uses;
+  facts_.settings = SettingsForInput(site_.settings, identity_.utility);
   facts_.remaking.clear();
   facts_.sources.emplace();
   for (const JobPlan::Source& source : plan.sources) *facts_.sources += source.digest;
@@ -257,7 +271,8 @@ void Job::MarkEnded(bool paused) {
 void Job::Retire() {
   CrashPoint("before retiring the log table");
   const std::vector<TableName> copies = SessionCopiesOf(session_, *log_);
-  // Copies that a crash leaves here are replaced by the job's next run; without them, this one could not end.
+  // Copies that a crash leaves here are replaced by the job's next run; without them, this one could not
+  // end.
   session_.catalog().DropIfExists(log_->note().table);
   for (const TableName& copy : copies) session_.catalog().DropIfExists(copy);
 }

@@ -114,7 +114,7 @@ struct TaskPlan {
   StepKey key;
   size_t ordinal = 0;              // of the step, in its script
   std::vector<std::string> files;  // mapped paths that it reads
-  bool clears = false;             // it deletes every row of its target
+  std::vector<TableUse> deletion;  // the uses of a DELETE task's statement
   bool streams = false;            // as a TPump task does, in a job of another utility
   std::string rows_digest;         // of the rows that it takes from queries
 
@@ -219,6 +219,8 @@ class Job {
   [[nodiscard]] bool HasSameText(const JobPlan& plan) const;
   [[noreturn]] void StartOverForPlan(const JobPlan& plan, bool same_script) const;
   void CheckTables(const JobPlan* plan);
+  void CheckSettings(const JobPlan& plan) const;
+  [[nodiscard]] bool InputOnlyWaits() const;
 
   JobSite& site_;
   engine::Session& session_;
@@ -234,6 +236,9 @@ class Job {
   std::vector<std::vector<std::string>> files_of_tasks_;  // that this run has come to
   bool resumed_ = false;
 };
+
+// Those that decide which values a task's committed input has become.
+std::vector<NamedValue> SettingsForInput(const Settings& settings, Utility utility);
 
 // The error for a second live run.
 Error JobIsRunning(const TableName& job);

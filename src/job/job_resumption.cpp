@@ -72,6 +72,7 @@ void Job::Resume(const Planner& planner) {
     CheckPlan(plan, planner);
     CheckSources(plan);
     CheckTables(&plan);
+    CheckSettings(plan);
     repaired = plan.script != facts_.script || plan.contents != facts_.contents;
     if (plan.contents != facts_.contents && !facts_.fetched.empty()) facts_.fetched = site_.clock.Day();
     SetPlan(plan);  // what follows the finished steps may have been repaired
@@ -82,7 +83,8 @@ void Job::Resume(const Planner& planner) {
   ++facts_.restarts;
   engine::Transaction transaction(session_);
   // Such a job cannot start over for repaired input, but its task can.
-  const bool renews = marks_->has_moved_rows() || (repaired && must_resume());
+  const bool renews =
+      marks_->has_moved_rows() || (repaired && (must_resume() || marks_->has_lasting_definitions()));
   if (renews && !holds_input() && log_->note().claims.empty()) DiscardOpenTask(session_, *log_);
   log_->Erase(session_, std::array{log_key::kRequest});
   StoreFacts();
@@ -158,7 +160,10 @@ void Job::CheckPlan(const JobPlan& plan, const Planner& planner) const {
   } else if (plan.today) {
     throw StartOver{*plan.today + ", and that run committed no input"};
   } else if (!IsRemaking()) {
-    if (!same_script || !same_names || plan.contents != facts_.contents) StartOverForPlan(plan, same_script);
+    // Files that came late, or were mended, are no cause to run its CREATE again.
+    const bool takes_files =
+        plan.contents && (plan.contents == facts_.contents || marks_->has_lasting_definitions());
+    if (!same_script || !same_names || !takes_files) StartOverForPlan(plan, same_script);
   }
 }
 
@@ -186,16 +191,35 @@ void Job::CheckTables(const JobPlan* plan) {
   const auto difference =
       marks_->Compare(session_, ledger_->task_open(), streamed, strict, strict && plan->reads_only_tables);
   if (!difference) return;
-  // Input that only waits in a work table can be read again. What was applied may have been passed on.
-  const bool only_waits = !ledger_->has_applied_input() && !ReachedTables(streamed) && !facts_.continues;
   const bool can_read_again = plan != nullptr && plan->has_files && plan->script == facts_.script;
   const bool loses_nothing =
-      !holds_input() || (can_read_again && (only_waits || facts_.ended == Ended::kFinished));
+      !holds_input() || (can_read_again && (InputOnlyWaits() || facts_.ended == Ended::kFinished));
   if (difference->may_repeat && loses_nothing) throw StartOver{difference->text, !facts_.continues};
   if (plan == nullptr || facts_.ended == Ended::kNo) throw CannotResume(difference->text);
   // Reading its input will tell whether this is the ended job again, or the next one.
   if (!plan->contents) throw StartOver{"its earlier run had finished, and " + difference->text};
   late_refusal_ = CannotResume(difference->text);
+}
+
+// Or the task would store one text as two values.
+void Job::CheckSettings(const JobPlan& plan) const {
+  if (!ledger_->task_open() || facts_.ended != Ended::kNo) return;
+  for (const NamedValue& now : SettingsForInput(site_.settings, identity_.utility)) {
+    const auto then = std::ranges::find(facts_.settings, now.name, &NamedValue::name);
+    if (then == facts_.settings.end() || then->value == now.value) continue;
+    const std::string difference = fmt::format("the setting {} is {}, and the unfinished task began with {}",
+                                               now.name, now.value, then->value);
+    const bool is_harmless =
+        !marks_->has_moved_rows() && !marks_->has_lasting_writes() && !marks_->has_lasting_definitions();
+    if (is_harmless && plan.has_files && InputOnlyWaits())
+      throw StartOver{difference, /*discards_load=*/true};
+    throw CannotResume(difference);
+  }
+}
+
+// Input that only waits in a work table can be read again. What was applied may have been passed on.
+bool Job::InputOnlyWaits() const {
+  return !ledger_->has_applied_input() && !ReachedTables(StreamedCounts(*log_)) && !facts_.continues;
 }
 
 Refusal Job::CannotResume(const std::string& difference) const {

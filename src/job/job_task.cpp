@@ -160,7 +160,7 @@ void JobTask::SampleStream(engine::Session& session) {
 
 void JobTask::MarkTables(engine::Session& session, const TaskResult& result) {
   marks_ = job_.marks();
-  marks_->EndTask(session, claimed_, result.counts, plan_.clears);
+  marks_->EndTask(session, claimed_, result.counts, plan_.deletion);
   for (const TableName& name : own_.names) {
     const engine::TableProbe table(session, name);
     if (!table.has_lasting_rows()) continue;

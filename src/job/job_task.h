@@ -34,6 +34,9 @@ class JobTask : public TaskContext, public TaskState {
   [[nodiscard]] const TaskFlags& flags() const override { return site_.flags; }
   [[nodiscard]] const std::string& job_name() const override { return site_.job_name; }
   [[nodiscard]] const TableName& log_table() const override { return log_->note().table; }
+  [[nodiscard]] rejects::TaskId task_id() const override {
+    return {job_.facts().micros, job_.ledger().steps_passed()};
+  }
   event::Bus& events() override { return site_.events; }
   TaskState& state() override { return *this; }
   JobControl& control() override { return site_.control; }

@@ -11,6 +11,7 @@
 #include "base/job_control.h"
 #include "base/settings.h"
 #include "job/state/restart_state.h"
+#include "rejects/reject.h"
 #include "value/rules.h"
 #include "value/table.h"
 
@@ -96,6 +97,7 @@ class TaskContext {
 
   [[nodiscard]] virtual const std::string& job_name() const = 0;  // &SYSJOBNAME
   [[nodiscard]] virtual const TableName& log_table() const = 0;   // as the catalog spells it
+  [[nodiscard]] virtual rejects::TaskId task_id() const = 0;
 
   virtual event::Bus& events() = 0;
   virtual TaskState& state() = 0;

@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "engine/catalog.h"
+#include "engine/failure.h"
 #include "engine/row_store.h"
 #include "record/errors.h"
 #include "rejects/reject_details.h"
@@ -152,6 +154,38 @@ TableName FreeNameBeside(engine::Session& session, const TableName& name) {
   }
 }
 
+void RenameErrorTable(engine::Session& session, const TableName& from, const TableName& to) {
+  engine::Catalog& catalog = session.catalog();
+  const TableName details = DetailTableName(session, from);
+  catalog.Rename(from, to.name);
+  if (catalog.Note(details)) catalog.Rename(details, DetailTableName(session, to).name);
+}
+
+void SetAside(engine::Session& session, const TableName& table, ErrorTableNote note, const TableName& beside,
+              event::Bus& events) {
+  const TableName aside = FreeNameBeside(session, beside);
+  RenameErrorTable(session, table, aside);
+  note.set_aside = true;
+  session.catalog().SetNote(aside, WriteNote(note));
+  events.Say(fmt::format("{} held the rejects of an earlier job, and was renamed to {}.", table.ToString(),
+                         aside.ToString()));
+}
+
+// name_part1 and so on hold the rejects of one job's earlier tasks. Sets those of other jobs aside, and gives
+// the first free name.
+TableName NextPartOf(engine::Session& session, const ErrorTableSpec& spec, event::Bus& events) {
+  engine::Catalog& catalog = session.catalog();
+  std::optional<TableName> free;
+  for (int number = 1;; ++number) {
+    TableName part = catalog.Resolve({spec.name.database, fmt::format("{}_part{}", spec.name.name, number)});
+    if (!catalog.Describe(part)) return free.value_or(part);
+    const std::optional<ErrorTableNote> note = ReadErrorTableNote(catalog.Note(part).value_or(""));
+    if (!note || note->task.job == spec.task.job) continue;
+    SetAside(session, part, *note, spec.name, events);
+    if (!free) free = std::move(part);
+  }
+}
+
 }  // namespace
 
 ErrorTable::ErrorTable(engine::Session& session, ErrorTableSpec spec) : spec_(std::move(spec)) {
@@ -177,9 +211,10 @@ Table ErrorTable::Shape() const {
 
 void ErrorTable::SetOldAside(engine::Session& session, event::Bus& events) {
   engine::Catalog& catalog = session.catalog();
+  const TableName part = NextPartOf(session, spec_, events);
   const std::optional<Table> old = catalog.Describe(spec_.name);
   if (!old) return;
-  std::optional<ErrorTableNote> note = ReadErrorTableNote(catalog.Note(spec_.name).value_or(""));
+  const std::optional<ErrorTableNote> note = ReadErrorTableNote(catalog.Note(spec_.name).value_or(""));
   if (!note) {
     throw SevereError(fmt::format("Table '{}' already exists and is not an error table. Drop it, or give the "
                                   "error table another name.",
@@ -190,14 +225,29 @@ void ErrorTable::SetOldAside(engine::Session& session, event::Bus& events) {
     Drop(session);
     return;
   }
-  TableName aside = FreeNameBeside(session, spec_.name);
-  const TableName details = DetailTableName(session, spec_.name);
-  catalog.Rename(spec_.name, aside.name);
-  if (catalog.Note(details)) catalog.Rename(details, DetailTableName(session, aside).name);
-  note->set_aside = true;
-  catalog.SetNote(aside, WriteNote(*note));
-  events.Say(fmt::format("{} held the rejects of an earlier job, and was renamed to {}.",
-                         spec_.name.ToString(), aside.ToString()));
+  if (note->task.job != spec_.task.job || note->task.step >= spec_.task.step)
+    return SetAside(session, spec_.name, *note, spec_.name, events);
+  RenameErrorTable(session, spec_.name, part);
+  events.Say(fmt::format("{} held the rejects of an earlier task, and was renamed to {}.",
+                         spec_.name.ToString(), part.ToString()));
+}
+
+void ErrorTable::NoteTargets(engine::Session& session) const {
+  std::optional<ErrorTableNote> note = ReadErrorTableNote(session.catalog().Note(spec_.name).value_or(""));
+  if (!note) return;
+  const size_t known = note->targets.size();
+  for (const TableName& target : spec_.targets) {
+    if (std::ranges::count(note->targets, target) == 0) note->targets.push_back(target);
+  }
+  if (note->targets.size() == known) return;
+  const auto store = [&] { session.catalog().SetNote(spec_.name, WriteNote(*note)); };
+  if (!session.abilities().has_savepoints) return store();
+  try {
+    session.Attempt(store);
+  } catch (const Error& error) {
+    // A role may append to a table that it does not own.
+    if (error.number() != engine::failure::kNoPrivilege) throw;
+  }
 }
 
 uint64_t ErrorTable::Count(engine::Session& session) const {
@@ -225,7 +275,9 @@ void ErrorTable::Adopt(engine::Session& session) {
 bool ErrorTable::IsOwn(engine::Session& session) const {
   const std::optional<ErrorTableNote> note =
       ReadErrorTableNote(session.catalog().Note(spec_.name).value_or(""));
-  return note && note->targets == spec_.targets &&
+  // Others may have appended theirs.
+  return note && note->targets.size() >= spec_.targets.size() &&
+         std::equal(spec_.targets.begin(), spec_.targets.end(), note->targets.begin()) &&
          (note->owner.empty() || note->owner == spec_.owner.ToString());
 }
 
@@ -253,7 +305,7 @@ void ErrorTable::RequireRows(engine::Session& session, uint64_t rows) const {
 void ErrorTable::Create(engine::Session& session) {
   if (!table_)
     table_ = session.catalog().CreateAuxiliary(
-        Shape(), WriteNote({.targets = spec_.targets, .owner = spec_.owner.ToString()}));
+        Shape(), WriteNote({.targets = spec_.targets, .owner = spec_.owner.ToString(), .task = spec_.task}));
   if (!details_) details_ = CreateDetailTable(session, spec_.name);
 }
 

@@ -24,6 +24,7 @@ struct ErrorTableSpec {
   bool queue = false;              // TPump's QUEUETABLE
   int64_t started_micros = 0;      // TPump's LoadStartTime
   TableName owner;                 // the job's log table
+  TaskId task;
 };
 
 // An error table with the original's columns, and beside it a detail table (rejects/reject_details.h) that
@@ -33,12 +34,15 @@ class ErrorTable {
  public:
   ErrorTable(engine::Session& session, ErrorTableSpec spec);
 
-  // For a new load. An earlier job's table is dropped if empty, else renamed.
-  // A table of this name that is not an error table fails with 3803.
+  // For a new load. An earlier task's table is dropped if empty, else renamed. If that task was this job's,
+  // its rejects stay among the current ones. A table of this name that is not an error table fails with 3803.
   void SetOldAside(engine::Session& session, event::Bus& events);
 
   // For a restart, or TPump's APPEND: uses the table that is there, if any.
   void Adopt(engine::Session& session);
+
+  // For APPEND: makes the table known as one of this task's targets too.
+  void NoteTargets(engine::Session& session) const;
 
   // For a restart that will write the rows again: drops the table if this job made it, else as SetOldAside.
   void Renew(engine::Session& session, event::Bus& events);

@@ -1,10 +1,19 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
 
 namespace longshore::rejects {
+
+// Which task made an error table. Both are 0 for those of release 0.1.0.
+struct TaskId {
+  int64_t job = 0;    // when its first run began
+  uint64_t step = 0;  // how many came before
+
+  auto operator<=>(const TaskId&) const = default;
+};
 
 // One error row, for any of the utilities' error tables. It owns its text.
 struct Reject {

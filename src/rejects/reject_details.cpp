@@ -183,11 +183,9 @@ std::string WriteNote(const ErrorTableNote& note) {
   for (const TableName& target : note.targets) {
     targets.push_back({{"database", target.database}, {"name", target.name}});
   }
-  return nlohmann::json{{"format", kErrorNoteFormat},
-                        {"kind", "errors"},
-                        {"targets", targets},
-                        {"set_aside", note.set_aside},
-                        {"owner", note.owner}}
+  return nlohmann::json{{"format", kErrorNoteFormat},  {"kind", "errors"},    {"targets", targets},
+                        {"set_aside", note.set_aside}, {"owner", note.owner}, {"job", note.task.job},
+                        {"step", note.task.step}}
       .dump();
 }
 
@@ -197,7 +195,9 @@ std::optional<ErrorTableNote> ReadErrorTableNote(const std::string& note) {
   if (json.value("format", 0) > kErrorNoteFormat) {
     throw SevereError("an error table was written by a newer Longshore; upgrade this one");
   }
-  ErrorTableNote result{.set_aside = json.value("set_aside", false), .owner = json.value("owner", "")};
+  ErrorTableNote result{.set_aside = json.value("set_aside", false),
+                        .owner = json.value("owner", ""),
+                        .task = {json.value("job", int64_t{0}), json.value("step", uint64_t{0})}};
   for (const auto& target : json.at("targets"))
     result.targets.push_back({target.at("database"), target.at("name")});
   return result;

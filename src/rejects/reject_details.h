@@ -36,6 +36,7 @@ struct ErrorTableNote {
   std::vector<TableName> targets;
   bool set_aside = false;  // renamed by a later job
   std::string owner;       // the log table of the job that made it
+  TaskId task;
 };
 
 std::string WriteNote(const ErrorTableNote& note);

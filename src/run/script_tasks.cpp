@@ -38,7 +38,7 @@ job::TaskPlan ScriptPass::PlanOfStep(job::StepKind kind, const std::string& subj
   if (kind == job::StepKind::kEndLoading) plan.key.context.clear();  // any script may finish a load
   if (UsesDefaultDatabase(*step_)) plan.key.database = query::SqlSession(session()).default_database();
   if (const auto* task = std::get_if<script::DeleteTask>(&step_->action)) {
-    plan.clears = job::TableUsesOf(task->statement).back().kind == job::TableUse::Kind::kClear;
+    plan.deletion = job::TableUsesOf(task->statement);
   }
   plan.on_finish = [this](std::span<const TableName> tables) { support_.AfterTask(job(), tables); };
   plan.check_input = [this](const job::TaskResult& result) {

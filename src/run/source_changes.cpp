@@ -63,7 +63,7 @@ SourceChanges::Reach SourceChanges::ReachOf(const sql::Statement& statement, con
     if (use.kind == kCall)
       reach = std::max({reach, ReachOfMacro(name, depth), has_new_purge_ ? Reach::kPossible : Reach::kNone});
     if (use.kind == kDropAll) reach = std::max(reach, Reach::kPossible);
-    const bool only_adds = use.kind == kInsert || use.kind == kCreate || use.kind == kAlter;
+    const bool only_adds = use.kind == kInsert || use.kind == kCreate || use.alters_definition();
     if (!use.writes() || use.kind == kDropAll || (only_adds && !counts_inserts_)) continue;
     Tables written;
     AddWithBases(name, written, 0);

@@ -6,6 +6,7 @@ import os
 import pytest
 
 from harness.databases import DuckdbDatabase
+from harness.workspace import wait_until
 
 TABLES = """CREATE MULTISET TABLE t (k INTEGER, v VARCHAR(9));
 CREATE MULTISET TABLE kept (k INTEGER, v VARCHAR(9)); CREATE MULTISET TABLE passed (x INTEGER);
@@ -346,6 +347,108 @@ def test_others_may_update_a_control_table_that_the_job_reads_and_updates(work):
     work.query("UPDATE kept SET v = 'busy' WHERE k = 6")
     run(work, *steps)
     assert work.rows("kept") == ["5|done", "6|busy"]
+
+
+OLDEST = "DELETE FROM kept WHERE k = (SELECT MIN(k) FROM kept);"
+
+
+@pytest.mark.parametrize(
+    "step, rows",
+    [
+        ("DELETE FROM kept WHERE k NOT IN (SELECT k FROM gate); DELETE FROM gate;", ["1|a"]),
+        (OLDEST, ["2|b", "3|c"]),
+        (f".BEGIN DELETE MLOAD TABLES kept; {OLDEST} .END MLOAD;", ["2|b", "3|c"]),
+        (
+            "ALTER TABLE kept ADD w INTEGER; ALTER TABLE kept DROP w; ALTER TABLE kept RENAME v TO w;",
+            ["1|a", "2|b", "3|c"],
+        ),
+        ("CREATE INDEX (v) ON kept; CREATE TABLE copied AS kept WITH DATA;", ["1|a", "2|b", "3|c"]),
+    ],
+    ids=["keys", "oldest", "task", "columns", "create"],
+)
+def test_late_file_does_not_repeat_steps_that_cannot_run_twice(work, step, rows):
+    work.query("INSERT INTO kept VALUES (1, 'a'), (2, 'b'), (3, 'c')")
+    run(work, step, mload("late.txt"), code=12)
+    work.write("late.txt", "1|a\n2|a\n")
+    run(work, step, mload("late.txt"))
+    assert (work.rows("kept"), work.rows("t")) == (rows, ROWS)
+
+
+@pytest.mark.parametrize(
+    "step, rows",
+    [
+        ("DELETE FROM t WHERE k IN (SELECT k FROM kept);", ["3|a"]),
+        (".BEGIN DELETE MLOAD TABLES t; DELETE FROM t WHERE t.k = kept.k; .END MLOAD;", ["3|a"]),
+        ("UPDATE t SET v = kept.v WHERE t.k = kept.k;", None),
+    ],
+    ids=["subquery", "task", "update"],
+)
+def test_table_that_chose_the_rows_of_a_finished_step_is_input(work, step, rows):
+    work.query("INSERT INTO t VALUES (1, 'a'), (2, 'a'), (3, 'a'); INSERT INTO kept VALUES (1, 'mon')")
+    run(work, step, GATE, code=12)
+    open_gate(work)
+    work.query("DELETE FROM kept; INSERT INTO kept VALUES (2, 'tue')")
+    result = run(work, step, GATE, code=0 if rows else 12)
+    assert "kept was filled again" in result.stderr
+    assert work.rows("t") == (rows or ["1|mon", "2|a", "3|a"])
+
+
+@pytest.mark.parametrize(
+    "utility, task",
+    [
+        ("mload", mload(options="CHECKPOINT 60")),
+        ("fastload", fastload("t", "END LOADING;").replace("e2;", "e2 CHECKPOINT 60;")),
+        ("tpump", tpump("in.txt", options="ERRORTABLE et PACK 20")),
+    ],
+    ids=["mload", "fastload", "tpump"],
+)
+def test_one_task_reads_its_input_in_one_character_set(work, utility, task):
+    records = "".join(f"{k}|é\n" for k in range(100))
+    options = {"utility": utility, "LONGSHORE_EXACT_CHECKPOINTS": "1"}
+    work.write("in.txt", records + "broken\n")
+    run(work, task, code=12, LONGSHORE_CHARSET="LATIN1", **options)
+    assert listed(work)["records"] <= 101
+    work.write("in.txt", records + "100|é\n")
+    result = run(work, task, code=12 if utility == "tpump" else 0, **options)
+    assert "the setting charset is UTF8" in result.stderr
+    if utility == "tpump":
+        run(work, task, LONGSHORE_CHARSET="latin1", **options)
+    assert work.query("SELECT v, count(*) FROM t GROUP BY v") == [("Ã©" if utility == "tpump" else "é", "101")]
+
+
+def test_failed_fastload_is_listed_with_the_record_that_stopped_it(work):
+    work.write("in.txt", "1|a\nbroken\n" + "2|a\n" * 50)
+    run(work, fastload("t", "END LOADING;"), code=12, utility="fastload")
+    assert listed(work)["records"] == 2
+
+
+@pytest.mark.engines("plain")
+@pytest.mark.parametrize(
+    "utility, table, words",
+    [
+        ("fastload", '"longshore_shadow$public$t"', "no longer has its 100 rows"),
+        ("fastload", "e1", "e1 was emptied"),
+        ("mload", "et_t", "et_t was emptied"),
+    ],
+)
+def test_own_table_that_is_emptied_under_a_running_job_stops_it(work, utility, table, words):
+    os.mkfifo(work.folder / "pipe")
+    script = {
+        "mload": f".LOGTABLE lg; .LOGON h/u,p; {mload('pipe', 'CHECKPOINT 60')}",
+        "fastload": "LOGON h/u,p;"
+        + fastload("t", "END LOADING;").replace("e2;", "e2 CHECKPOINT 60;").replace("in.txt", "pipe"),
+    }
+    work.write("job", script[utility])
+    job = work.start(f"LONGSHORE_EXACT_CHECKPOINTS=1 {utility} < job")
+    with open(work.folder / "pipe", "w") as pipe:
+        pipe.write("x|a\n" + "".join(f"{k}|a\n" for k in range(100)))
+        pipe.flush()
+        name = table.strip('"')
+        wait_until(lambda: name in work.tables() and work.rows(table), "a checkpoint")
+        work.query(f"DELETE FROM {table}")
+    result = job.wait()
+    assert result.code == 12 and words in result.stderr, result
+    assert work.rows("t") == []
 
 
 @pytest.mark.parametrize("loads", [True, False])

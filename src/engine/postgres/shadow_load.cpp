@@ -188,6 +188,14 @@ class PostgresShadowLoad final : public ShadowLoad {
     return true;
   }
 
+  // Building an index has counted them, to the seven digits of a real.
+  bool IsKnownToHave(const Table& target, uint64_t rows) override {
+    return postgres_
+        .Execute("SELECT reltuples = $2::real FROM pg_class WHERE oid = $1::regclass",
+                 {Name(target), std::to_string(rows)})
+        .Boolean(0, 0);
+  }
+
   // After a swap, an older snapshot would see part of the load. Short queries are waited for.
   bool OlderSnapshotsEnd() {
     constexpr int kTries = 10;

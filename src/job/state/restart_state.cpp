@@ -78,6 +78,7 @@ void ListMembers(Members& member, JobFacts& facts) {
   member("outline", facts.outline);
   member("accepted", facts.accepted);
   member("sources", facts.sources);
+  member("settings", facts.settings);
   member("rewritten", facts.rewritten);
   member("fetched", facts.fetched);
   member("remaking", facts.remaking);

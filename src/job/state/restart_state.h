@@ -28,6 +28,12 @@ inline constexpr std::string_view kStatus = "status";    // a JobStatus for the 
 inline constexpr std::string_view kRequest = "request/";  // each JobRequest from the monitor
 }  // namespace log_key
 
+// What an .ACCEPT or a .RUN has read, or a setting.
+struct NamedValue {
+  std::string name;
+  std::string value;
+};
+
 struct JobFacts {
   enum class Ended : uint8_t { kNo, kPaused, kFinished };
 
@@ -50,6 +56,8 @@ struct JobFacts {
   std::string accepted;
   std::optional<std::string> sources;
 
+  std::vector<NamedValue> settings;  // SettingsForInput
+
   std::string rewritten;  // fingerprints of finished tasks' files, as the job's own later steps left them
 
   std::string fetched;   // the day on which a command made its files from a source that cannot be watched
@@ -59,12 +67,6 @@ struct JobFacts {
 struct TaskResult {
   TaskCounts counts;
   std::vector<record::Position> consumed;  // the end of each import, so that a rerun can tell new input
-};
-
-// What an .ACCEPT or a .RUN has read.
-struct NamedValue {
-  std::string name;
-  std::string value;
 };
 
 enum class StepKind : uint8_t { kSupport, kTask, kInsert, kEndLoading };

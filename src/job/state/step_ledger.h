@@ -47,6 +47,7 @@ class StepLedger {
   [[nodiscard]] const StepRecord* latest() const;
   // The one that Replay last gave.
   [[nodiscard]] const StepRecord& replayed() const { return finished_.at(next_ - 1); }
+  [[nodiscard]] size_t steps_passed() const { return next_; }
   [[nodiscard]] bool at_end() const { return next_ == finished_.size() && !open_; }
 
   // The record of `step` if an earlier run finished it, else null: then run it, Record it and Advance.

@@ -68,6 +68,8 @@ void ListMembers(Members& member, TableMark& mark) {
   member("written", mark.written);
   member("copied", mark.copied);
   member("drained", mark.drained);
+  member("defined", mark.defined);
+  member("dropped", mark.dropped);
   member("view", mark.is_view);
   member("side effects", mark.side_effects);
   member("rows", mark.rows);

@@ -21,7 +21,9 @@ struct TableMark {
   bool clears_again = false;  // and would empty it again if it started over
   bool written = false;       // the job added or changed rows
   bool copied = false;        // the job copied rows from it that it had not put there
-  bool drained = false;       // and then removed some, so that they cannot be copied again
+  bool drained = false;       // and then removed some, or removed a column: that cannot be done again
+  bool defined = false;       // the job made or altered it, which the database would not take a second time
+  bool dropped = false;       // unless the script drops it
   bool is_view = false;       // through which the job copied or wrote
   bool side_effects = false;  // the engine's counts of writes do not tell how many rows it has
 

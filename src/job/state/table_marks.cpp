@@ -110,7 +110,15 @@ bool TableMarks::SampleStream(engine::Session& session, const TableName& target)
 }
 
 void TableMarks::EndTask(engine::Session& session, std::span<const TableName> targets,
-                         const TaskCounts& counts, bool clears) {
+                         const TaskCounts& counts, std::span<const TableUse> deletion) {
+  const bool clears = !deletion.empty() && deletion.back().kind == TableUse::Kind::kClear;
+  for (const TableUse& use : deletion) {
+    if (use.kind != TableUse::Kind::kCopy) continue;
+    const std::vector<ProbedUse> sources = ProbeThroughViews(session, use);
+    for (const ProbedUse& source : sources)
+      NoteCopy(session, source.table, 0, std::ranges::count(targets, source.table.name()) > 0);
+    NoteViews(session, sources);
+  }
   bool counts_hold = true;
   for (const TableName& name : targets) {
     const engine::TableProbe table(session, name);
@@ -157,6 +165,17 @@ void TableMarks::NoteSource(engine::Session& session, const engine::TableProbe& 
   Store(session, mark);
 }
 
+// `is_purged` says that the same step deletes from the table.
+void TableMarks::NoteCopy(engine::Session& session, const engine::TableProbe& table, uint64_t rows,
+                          bool is_purged) {
+  if (table.has_session_rows()) return;
+  TableMark& mark = MarkOf(table.name());
+  mark.is_view = table.kind() == engine::TableProbe::Kind::kView;
+  if (mark.cleared || mark.source_rows) return;
+  mark.copied = true;
+  if (!is_purged) NoteSource(session, table, rows);
+}
+
 void TableMarks::NoteViews(engine::Session& session, std::span<const ProbedUse> uses) {
   for (const ProbedUse& use : uses) {
     if (use.kind == TableUse::Kind::kCall || use.table.kind() != engine::TableProbe::Kind::kView) continue;
@@ -182,15 +201,12 @@ bool TableMarks::Apply(engine::Session& session, const ProbedUse& use, uint64_t 
   if (use.kind == kRead || use.table.has_session_rows()) return true;
   TableMark& mark = MarkOf(use.table.name());
   mark.is_view = use.table.kind() == engine::TableProbe::Kind::kView;
-  if (use.kind == kCopy) {
-    if (mark.cleared || mark.source_rows) return true;
-    mark.copied = true;
-    NoteSource(session, use.table, rows);
-    return true;
-  }
   if (use.kind == kInsert && mark.source_rows.value_or(kTooManyToCount) != kTooManyToCount)
     *mark.source_rows += rows;
   const bool removes_rows = TableUse{use.kind}.removes_rows();
+  const bool alters = TableUse{use.kind}.alters_definition();
+  mark.defined = mark.defined || alters || use.kind == kCreate;
+  mark.dropped = mark.dropped || use.kind == kDrop;
   if (removes_rows) mark.source_rows.reset();
   if (!mark.source_census.groups.empty() && !growths_.contains(MarkKey(mark.name)))
     mark.source_census =
@@ -199,7 +215,8 @@ bool TableMarks::Apply(engine::Session& session, const ProbedUse& use, uint64_t 
   const bool copied = mark.copied || std::ranges::any_of(marks_, [&](const auto& other) {
                         return (mark.is_view || other.second.is_view) && other.second.copied;
                       });
-  mark.drained = mark.drained || (!mark.cleared && (use.kind == kRename || (copied && removes_rows)));
+  mark.drained = mark.drained ||
+                 (!mark.cleared && (use.kind == kRename || use.kind == kReshape || (copied && removes_rows)));
   mark.written = mark.written || use.kind == kInsert || use.kind == kUpdate || use.kind == kUpsert;
   mark.deletion = use.kind == kDelete ? digest : "";
   if (mark.is_view) {
@@ -207,7 +224,7 @@ bool TableMarks::Apply(engine::Session& session, const ProbedUse& use, uint64_t 
     return false;
   }
   // On DuckDB, the identity of another tool's table changes with its definition.
-  if (use.kind == kAlter && mark.settled && use.table.has_lasting_rows()) {
+  if (alters && mark.settled && use.table.has_lasting_rows()) {
     mark.identity = session.catalog().IdentityOf(mark.name);
   }
   IdentifyMarkedTable(session, use.table, mark);
@@ -222,12 +239,21 @@ bool TableMarks::Apply(engine::Session& session, const ProbedUse& use, uint64_t 
 
 void TableMarks::AfterStatement(engine::Session& session, std::span<const ProbedUse> uses, uint64_t rows,
                                 const std::string& digest) {
-  bool counts_hold = true;
-  for (const ProbedUse& use : uses) counts_hold = Apply(session, use, rows, digest) && counts_hold;
-  if (!counts_hold) Survey(session);
   using enum TableUse::Kind;
+  bool counts_hold = true;
+  for (const ProbedUse& use : uses) {
+    const auto purges = [&](const ProbedUse& other) {
+      return other.kind == kDelete && other.table.name() == use.table.name();
+    };
+    if (use.kind == kCopy) {
+      NoteCopy(session, use.table, rows, std::ranges::any_of(uses, purges));
+    } else {
+      counts_hold = Apply(session, use, rows, digest) && counts_hold;
+    }
+  }
+  if (!counts_hold) Survey(session);
   const auto has = [&](TableUse::Kind kind) { return std::ranges::count(uses, kind, &ProbedUse::kind) > 0; };
-  if (uses.empty() || has(kAlter)) NoteViewsAgain(session);
+  if (uses.empty() || has(kAlter) || has(kReshape)) NoteViewsAgain(session);
   NoteViews(session, uses);
   // One row may well be a status that others go on to change.
   if (!has(kCopy) || has(kCall) || rows < 2) return;
@@ -274,6 +300,11 @@ bool TableMarks::has_moved_rows() const {
 bool TableMarks::has_lasting_writes() const {
   return std::ranges::any_of(
       marks_, [](const auto& entry) { return entry.second.written && !entry.second.clears_again; });
+}
+
+bool TableMarks::has_lasting_definitions() const {
+  return std::ranges::any_of(marks_,
+                             [](const auto& entry) { return entry.second.defined && !entry.second.dropped; });
 }
 
 void TableMarks::FindGrownSources(engine::Session& session) {

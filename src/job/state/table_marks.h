@@ -31,9 +31,9 @@ class TableMarks {
   // Notes some rows of a stream's target. False if it has none yet.
   bool SampleStream(engine::Session& session, const TableName& target);
 
-  // `clears` says that the task deleted every row.
+  // `deletion` has the uses of a DELETE task's statement.
   void EndTask(engine::Session& session, std::span<const TableName> targets, const TaskCounts& counts,
-               bool clears);
+               std::span<const TableUse> deletion);
 
   // The job has counted `rows` rows into this error table.
   void KeepErrors(engine::Session& session, const TableName& table, uint64_t rows);
@@ -57,6 +57,9 @@ class TableMarks {
   // Whether running the job from its top would apply something twice.
   [[nodiscard]] bool has_lasting_writes() const;
 
+  // Whether its CREATE or ALTER statements would meet their own work.
+  [[nodiscard]] bool has_lasting_definitions() const;
+
   // For a rerun: finds the tables that have gained rows, or had some updated, since the job copied from them.
   void FindGrownSources(engine::Session& session);
 
@@ -77,6 +80,7 @@ class TableMarks {
  private:
   TableMark& MarkOf(const TableName& table);
   void NoteSource(engine::Session& session, const engine::TableProbe& table, uint64_t rows_copied);
+  void NoteCopy(engine::Session& session, const engine::TableProbe& table, uint64_t rows, bool is_purged);
   void NoteViewsAgain(engine::Session& session);
   void Store(engine::Session& session, const TableMark& mark);
 

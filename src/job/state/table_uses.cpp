@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "engine/session.h"
 #include "query/run/session.h"
+#include "script/command.h"
 #include "sql/parser.h"
 #include "sql/walk.h"
 
@@ -27,7 +28,13 @@ std::vector<TableUse> OwnUsesOf(const sql::Statement& statement) {
         {deletion->where || !deletion->from.empty() ? UseKind::kDelete : UseKind::kClear, deletion->table}};
   }
   if (const auto* create = std::get_if<sql::CreateTable>(&body)) return {{UseKind::kCreate, create->table}};
-  if (const auto* alter = std::get_if<sql::AlterTable>(&body)) return {{UseKind::kAlter, alter->table}};
+  if (const auto* alter = std::get_if<sql::AlterTable>(&body)) {
+    const bool reshapes = std::ranges::any_of(alter->alterations, [](const sql::Alteration& change) {
+      return change.kind == sql::Alteration::Kind::kDropColumn ||
+             change.kind == sql::Alteration::Kind::kRenameColumn;
+    });
+    return {{reshapes ? UseKind::kReshape : UseKind::kAlter, alter->table}};
+  }
   if (const auto* index = std::get_if<sql::CreateIndex>(&body)) return {{UseKind::kAlter, index->table}};
   if (const auto* index = std::get_if<sql::DropIndex>(&body)) return {{UseKind::kAlter, index->table}};
   if (const auto* call = std::get_if<sql::Execute>(&body)) return {{UseKind::kCall, call->macro}};
@@ -50,7 +57,46 @@ bool CopiesRows(const sql::Statement& statement) {
   const auto* create = std::get_if<sql::CreateTable>(&statement.body);
   return std::holds_alternative<sql::Insert>(statement.body) ||
          std::holds_alternative<sql::Update>(statement.body) ||
+         std::holds_alternative<sql::Delete>(statement.body) ||
          std::holds_alternative<sql::Merge>(statement.body) || (create != nullptr && create->with_data);
+}
+
+void AddRangeNames(const std::vector<sql::FromItem>& items, std::vector<std::string>& names) {
+  for (const sql::FromItem& item : items) {
+    names.push_back(item.alias);
+    AddRangeNames(item.sides, names);
+  }
+}
+
+// The tables that an UPDATE or a DELETE names only in front of their columns.
+std::vector<TableName> ImplicitlyJoined(sql::Statement statement) {
+  std::vector<std::string> ranges;
+  const auto add_ranges = [&](const auto* change) {
+    if (change == nullptr) return;
+    ranges.push_back(change->alias);
+    AddRangeNames(change->from, ranges);
+  };
+  add_ranges(std::get_if<sql::Update>(&statement.body));
+  add_ranges(std::get_if<sql::Delete>(&statement.body));
+  if (ranges.empty()) return {};
+  std::vector<TableName> listed;
+  std::vector<TableName> owners;
+  sql::TreeWalker walker;
+  walker.on_table = [&](const TableName& name) { listed.push_back(name); };
+  walker.on_query = [&](const sql::Query& query) { AddRangeNames(query.select.from, ranges); };
+  walker.on_expression = [&](const sql::Expression& node) {
+    if (node.kind == sql::ExpressionKind::kName && !node.table.name.empty() &&
+        std::ranges::count(owners, node.table) == 0)
+      owners.push_back(node.table);
+  };
+  walker.Walk(statement);
+  std::erase_if(owners, [&](const TableName& owner) {
+    return std::ranges::any_of(ranges,
+                               [&](const std::string& alias) { return SameName(alias, owner.name); }) ||
+           std::ranges::any_of(listed,
+                               [&](const TableName& table) { return script::MayBeSameTable(table, owner); });
+  });
+  return owners;
 }
 
 void AddWithBases(engine::Session& session, const TableUse& use, std::vector<ProbedUse>& probed) {
@@ -77,6 +123,14 @@ std::vector<TableUse> TableUsesOf(const sql::Statement& statement) {
   walker.Walk(walked);
   if (auto* create = std::get_if<sql::CreateTable>(&walked.body); create != nullptr && create->as_table) {
     walker.on_table(*create->as_table);
+  }
+  for (const TableName& joined : ImplicitlyJoined(statement)) uses.push_back({UseKind::kCopy, joined});
+  // Run again, a DELETE that looks at its table's other rows finds other rows to delete.
+  if (auto* deletion = std::get_if<sql::Delete>(&walked.body); deletion != nullptr && deletion->where) {
+    walker.on_table = [&](const TableName& name) {
+      if (name == own.front().table) uses.push_back({UseKind::kCopy, name});
+    };
+    walker.Walk(*deletion->where);
   }
   uses.insert(uses.end(), own.begin(), own.end());
   return uses;

@@ -13,7 +13,7 @@ namespace longshore::job {
 struct TableUse {
   enum class Kind : uint8_t {
     kRead,
-    kCopy,  // reads rows that go into another table
+    kCopy,  // reads rows that go into another table, or choose what it deletes
     kCall,  // of a macro
     kInsert,
     kUpdate,
@@ -23,8 +23,9 @@ struct TableUse {
     kCreate,
     kDrop,
     kAlter,
-    kRename,  // its old name; the new one is kAlter
-    kDropAll  // of a database, which has no table name
+    kReshape,  // drops or renames a column
+    kRename,   // its old name; the new one is kAlter
+    kDropAll   // of a database, which has no table name
   };
 
   Kind kind = Kind::kRead;
@@ -32,13 +33,15 @@ struct TableUse {
 
   [[nodiscard]] bool writes() const { return kind > Kind::kCall; }
 
+  [[nodiscard]] bool alters_definition() const { return kind == Kind::kAlter || kind == Kind::kReshape; }
+
   [[nodiscard]] bool removes_rows() const {
     return kind == Kind::kDelete || kind == Kind::kClear || kind == Kind::kDrop || kind == Kind::kDropAll;
   }
 
   // Whether it may change or remove rows that are there.
   [[nodiscard]] bool alters_rows() const {
-    return kind > Kind::kInsert && kind != Kind::kCreate && kind != Kind::kAlter;
+    return kind > Kind::kInsert && kind != Kind::kCreate && !alters_definition();
   }
 };
 

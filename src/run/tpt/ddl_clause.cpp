@@ -18,7 +18,7 @@ bool MayMissItsTable(engine::Session& session, const std::vector<sql::Statement>
   return request.size() == 1 &&
          std::ranges::all_of(job::TableUsesOf(request.front()), [&](const job::TableUse& use) {
            if (use.kind != kDelete)
-             return use.kind == kClear || use.kind == kDrop || use.kind == kAlter || use.kind == kRename;
+             return use.kind == kClear || use.kind == kDrop || use.alters_definition() || use.kind == kRename;
            return engine::TableProbe(session, use.table).kind() == engine::TableProbe::Kind::kAbsent;
          });
 }

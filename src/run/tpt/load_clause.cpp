@@ -169,8 +169,7 @@ class LoadClause {
     };
     if (std::ranges::any_of(consumer_.labels, is_bare))
       plan.key.database = query::SqlSession(session.get()).default_database();
-    plan.clears =
-        consumer_.is_delete_task && job::TableUsesOf(Statement()).back().kind == job::TableUse::Kind::kClear;
+    if (consumer_.is_delete_task) plan.deletion = job::TableUsesOf(Statement());
     plan.check_input = [this](const job::TaskResult& result) { return CheckSameInput(result); };
     plan.on_finish = [this](std::span<const TableName> tables) { pass_.support.AfterTask(job_, tables); };
     return plan;

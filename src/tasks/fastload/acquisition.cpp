@@ -139,6 +139,10 @@ class FastLoadAcquisition {
     const std::string target = load_.target.name.ToString();
     for (FastLoadFeed::Refusal& refusal : refusals) {
       refusal.reject.target = target;
+      // The feed has reported the whole chunk.
+      if (refusal.unsplittable && !input_.format.no_stop)
+        context_.events().Emit(event::Progress{.records = refusal.reject.record_number,
+                                               .errors = file_.errors + rejects.size()});
       if (refusal.unsplittable) reporter_.ReportUnsplittable(refusal.reject, input_.format);
       reporter_.Report(refusal.reject);
       ++(refusal.unsplittable ? file_.unsplittable : limited_errors_);

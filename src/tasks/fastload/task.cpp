@@ -102,13 +102,15 @@ FastLoadTask::FastLoadTask(job::TaskContext& context, const script::BeginLoading
                                                {.kind = rejects::ErrorTableKind::kFastLoadFirst,
                                                 .name = begin.error_table_1,
                                                 .targets = {target.name},
-                                                .owner = context.log_table()}},
+                                                .owner = context.log_table(),
+                                                .task = context.task_id()}},
                               .second_errors = {session,
                                                 {.kind = rejects::ErrorTableKind::kFastLoadSecond,
                                                  .name = begin.error_table_2,
                                                  .targets = {target.name},
                                                  .columns = target.columns,
-                                                 .owner = context.log_table()}}});
+                                                 .owner = context.log_table(),
+                                                 .task = context.task_id()}}});
   engine::Transaction transaction(session);
   if (state && state->HoldsInput()) {
     Resume();
@@ -196,6 +198,13 @@ record::InputSpec FastLoadTask::InputOf(const script::LoadInsert& insert) const 
 }
 
 void FastLoadTask::Insert(const script::LoadInsert& insert) {
+  const TableName& written = std::get<sql::Insert>(insert.statement.body).table;
+  if (!written.database.empty() &&
+      load_->context.session().catalog().Resolve(written) != load_->target.name) {
+    throw sql::ErrorAt(insert.statement.place,
+                       fmt::format("{} is not the table being loaded, which is {}", written.ToString(),
+                                   load_->target.name.ToString()));
+  }
   Insert(insert.statement, InputOf(insert), insert.options);
 }
 
@@ -205,7 +214,11 @@ void FastLoadTask::Insert(const sql::Statement& statement, record::InputSpec inp
   std::vector<FastLoadFile>& files = load.state.files;
   const plan::RowPlan plan = BindFastLoadInsert(statement, load.target, input, load.context.rules());
   if (load.state.HoldsInput() && plan.row.defaulted != load.state.defaulted) {
-    throw UserError("every INSERT of one load must leave the same columns to the database's defaults");
+    throw UserError(
+        fmt::format("this INSERT leaves other columns to the database's defaults than the load has done so "
+                    "far. If a default of {0} "
+                    "has changed, change it back, or give the load up with `longshore jobs --abandon {0}`",
+                    load.target.name.ToString()));
   }
   load.state.defaulted = plan.row.defaulted;
   if (!files.empty() && !files.back().position) files.pop_back();
@@ -330,6 +343,7 @@ job::TaskResult FastLoadTask::Publish(bool in_order) {
 
 ErrorTableCounts FastLoadTask::CloseErrorTable(bool first, uint64_t rows) {
   rejects::ErrorTable& table = first ? load_->first_errors : load_->second_errors;
+  table.RequireRows(load_->context.session(), rows);
   const bool dropped = rows == 0 && !begin_.keep_error_tables;
   if (!dropped) table.Create(load_->context.session());
   if (dropped && table.exists()) table.Drop(load_->context.session());

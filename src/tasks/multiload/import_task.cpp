@@ -13,6 +13,7 @@ void FinishErrorTables(engine::Session& session, std::vector<rejects::ErrorTable
                        std::vector<TableCounts>& counts, ErrorTableCounts TableCounts::* member, bool keep) {
   for (size_t target = 0; target < tables.size(); ++target) {
     ErrorTableCounts& errors = counts[target].*member;
+    tables[target].RequireRows(session, errors.rows);
     errors.dropped = errors.rows == 0 && !keep;
     if (keep) tables[target].Create(session);
     if (errors.dropped && tables[target].exists()) tables[target].Drop(session);
@@ -77,14 +78,16 @@ MultiLoadRun::MultiLoadRun(job::TaskContext& task_context, const script::ImportT
                               rejects::ErrorTableSpec{.kind = rejects::ErrorTableKind::kAcquisition,
                                                       .name = target.error_table,
                                                       .targets = {table.name},
-                                                      .owner = context.log_table()});
+                                                      .owner = context.log_table(),
+                                                      .task = context.task_id()});
     second_errors.emplace_back(
         context.session(), rejects::ErrorTableSpec{
                                .kind = rejects::ErrorTableKind::kApplication,
                                .name = target.violation_table,
                                .targets = {table.name},
                                .columns = plan.targets[index].is_view ? std::vector<Column>() : table.columns,
-                               .owner = context.log_table()});
+                               .owner = context.log_table(),
+                               .task = context.task_id()});
     for (const TableName& name : {first_errors.back().name(), second_errors.back().name()}) {
       if (std::find(taken.begin(), taken.end(), name) != taken.end()) {
         throw sql::ErrorAt(

@@ -93,7 +93,8 @@ class TPumpRun {
             .targets = apply::TargetsOf(plan_),
             .queue = task_.queue_table,
             .started_micros = NowMicros(),
-            .owner = context_.log_table()};
+            .owner = context_.log_table(),
+            .task = context_.task_id()};
   }
 
   // `counted` is the number of rows that earlier runs have put there.
@@ -103,6 +104,7 @@ class TPumpRun {
     if (task_.append_errors || (stored && stored->shared)) {
       errors_.Adopt(session_);
       errors_.RequireRows(session_, counted);
+      errors_.NoteTargets(session_);
     } else if (stored) {
       errors_.Resume(session_, context_.events(), counted);
     } else {
