@@ -21,16 +21,6 @@
 #include "value/codes.h"
 
 namespace longshore::apply {
-namespace {
-
-// As in SET k = k + 1, which the fold has judged as a whole. On others' tables, the engine's word is final.
-bool MayTradeKeys(const plan::TaskPlan& plan, const plan::Action& action) {
-  const Table& table = plan.tables[action.table].table;
-  return action.match && action.match->may_move && table.has_metadata && !table.has_triggers &&
-         table.children.empty();
-}
-
-}  // namespace
 
 plan::Schema SchemaOf(engine::Session& session) {
   return {.resolve = [&](const TableName& name) { return session.catalog().Resolve(name); },
@@ -196,23 +186,40 @@ Outcome Applier::ApplyInParts(std::span<const Change* const> changes) {
 void Applier::ApplyOne(const Change* change, Outcome& total) {
   // Another writer may insert the key between our fetch and our write; the next fetch sees its row.
   constexpr int kRacesMax = 4;
-  const plan::Action& action = plan_.actions[change->action];
   for (int race = 0;; ++race) {
     try {
       FoldAndWrite({&change, 1}, total);
-      break;
+      return;
     } catch (const engine::RowRefused& refused) {
       if (!session_.abilities().has_savepoints) throw;
       const bool is_clash = refused.number() == engine::failure::kDuplicateKey;
-      if (is_clash && MayTradeKeys(plan_, action) && !std::exchange(trades_keys_, true)) continue;
+      if (is_clash && TradeKeys(change, total)) return;
       if (is_clash && setup_.route.shares_tables && race < kRacesMax) continue;
       ++total.counts[change->action].failed;
       total.failures.push_back({change, was_inserting_, is_clash ? kSecondaryKeyClash : refused.number(),
                                 refused.column(), refused.what()});
-      break;
+      return;
     }
   }
-  trades_keys_ = false;
+}
+
+// As in SET k = k + 1, which the fold has judged as a whole. On others' tables, the engine's word is final.
+bool Applier::TradeKeys(const Change* change, Outcome& total) {
+  const plan::Action& action = plan_.actions[change->action];
+  const Table& table = plan_.tables[action.table].table;
+  if (!action.match || !action.match->may_move || !table.has_metadata || table.has_triggers ||
+      !table.children.empty())
+    return false;
+  trades_keys_ = true;
+  try {
+    FoldAndWrite({&change, 1}, total);
+  } catch (const engine::RowRefused&) {
+    trades_keys_ = false;
+  } catch (const Error& error) {
+    trades_keys_ = false;
+    if (error.number() != engine::failure::kNoPrivilege) throw;
+  }
+  return std::exchange(trades_keys_, false);
 }
 
 size_t Applier::FoldAndWrite(std::span<const Change* const> changes, Outcome& total) {

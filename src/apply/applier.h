@@ -67,6 +67,7 @@ class Applier {
   // Adds to `total`, and returns how many of the changes that was for.
   size_t FoldAndWrite(std::span<const Change* const> changes, Outcome& total);
   void ApplyOne(const Change* change, Outcome& total);
+  bool TradeKeys(const Change* change, Outcome& total);
   void WriteTables(Fold& fold);
   void UseDefaults(Fold& fold);
 

@@ -30,7 +30,7 @@ struct Equation {
 bool AssignmentKeepsEquality(const Type& value, const Type& column) {
   if (value.IsCharacter()) return !value.case_specific || column.case_specific;
   if (value.IsInteger()) return column.IsNumeric();
-  return value.kind == column.kind && value.scale <= column.scale;
+  return value.kind == column.kind && value.scale <= column.scale && value.last_unit <= column.last_unit;
 }
 
 // A number equals several texts: 7, 07 and 7.0. A date equals every moment of its day.
@@ -172,10 +172,10 @@ class MatchBinder {
       for (const size_t column : table.primary_index.empty() ? ColumnList{0} : table.primary_index) {
         example += fmt::format("{}{} = :field", example.empty() ? "" : " AND ", table.columns[column].name);
       }
-      throw sql::ErrorAt(place,
-                         fmt::format("the WHERE must give the primary index of {} by equality, in its own "
-                                     "types and outside any OR: {}",
-                                     table.name.ToString(), example));
+      throw sql::ErrorAt(place, fmt::format("the WHERE must give {} of {} by equality, in its own "
+                                            "types and outside any OR: {}",
+                                            table.primary_index.empty() ? "a column" : "the primary index",
+                                            table.name.ToString(), example));
     }
     ColumnList key;
     for (const auto& [column, equality] : equalities) key.push_back(column);

@@ -5,12 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/text.h"
 #include "plan/bind_insert.h"
 #include "plan/bind_match.h"
 #include "plan/bind_tables.h"
 #include "plan/macro_call.h"
-#include "sql/walk.h"
 
 namespace longshore::plan {
 namespace {
@@ -119,24 +117,23 @@ class TaskBinder {
   }
 
   // A column of another table, even a namesake of the target's, would make a join.
-  void RequireOwnColumns(sql::Statement statement) const {
-    const TableName table = TableOf(statement);
-    const auto* update = std::get_if<sql::Update>(&statement.body);
-    const std::string alias = update != nullptr ? update->alias : std::get<sql::Delete>(statement.body).alias;
-    sql::TreeWalker walker;
-    walker.on_expression = [&](const sql::Expression& node) {
-      const TableName& owner = node.table;
-      if (node.kind != sql::ExpressionKind::kName || owner.name.empty()) return;
-      if (owner.database.empty() ? SameName(owner.name, table.name) || SameName(owner.name, alias)
-                                 : schema_.resolve(owner) == schema_.resolve(table))
-        return;
+  void RequireOwnColumns(const sql::Statement& statement) const {
+    const auto require = [&](const auto& change, const sql::Expression& tree) {
+      const sql::Expression* column = FindForeignColumn(tree, change.table, change.alias, schema_);
+      if (column == nullptr) return;
       throw sql::ErrorAt(
-          node.place,
+          column->place,
           fmt::format(
               "{}.{} is no column of {}: a load's statement works on one table; run a join outside the task",
-              owner.ToString(), node.text, table.ToString()));
+              column->table.ToString(), column->text,
+              change.alias.empty() ? change.table.ToString() : change.alias));
     };
-    walker.Walk(statement);
+    if (const auto* update = std::get_if<sql::Update>(&statement.body)) {
+      for (const sql::Assignment& assignment : update->assignments) require(*update, assignment.value);
+      if (update->where) require(*update, *update->where);
+    } else if (const auto& deletion = std::get<sql::Delete>(statement.body); deletion.where) {
+      require(deletion, *deletion.where);
+    }
   }
 
   size_t TargetOf(const sql::Statement& statement) {

@@ -49,6 +49,8 @@ class MacroArguments {
       expression.text = fields_[index];
       expression = {.kind = sql::ExpressionKind::kCast,
                     .assigns = true,
+                    .uppercase = parameter.uppercase,
+                    .case_rule = parameter.case_rule,
                     .children = {expression},
                     .type = parameter.type,
                     .place = place_};

@@ -14,6 +14,7 @@ namespace {
 
 bool OnlyPicksFromOneTable(const sql::Query& query) {
   const sql::Select& select = query.select;
+  if (select.sample) return false;
   return query.kind == sql::Query::Kind::kSelect && query.with.empty() && select.from.size() == 1 &&
          select.from[0].kind == sql::FromItem::Kind::kTable && !select.distinct && !select.top &&
          select.group_by.empty() && !select.having && !select.qualify &&
@@ -21,6 +22,11 @@ bool OnlyPicksFromOneTable(const sql::Query& query) {
            return item.value.kind == sql::ExpressionKind::kName ||
                   item.value.kind == sql::ExpressionKind::kStar;
          });
+}
+
+void RenameVisible(std::vector<Target::VisibleColumn>& columns, const std::vector<std::string>& names) {
+  for (size_t index = 0; index < std::min(names.size(), columns.size()); ++index)
+    columns[index].name = names[index];
 }
 
 std::vector<Target::VisibleColumn> ColumnsOfView(const sql::CreateView& view, const Target& below) {
@@ -38,9 +44,7 @@ std::vector<Target::VisibleColumn> ColumnsOfView(const sql::CreateView& view, co
     }
     columns.push_back({item.alias.empty() ? item.value.text : item.alias, *column});
   }
-  for (size_t index = 0; index < std::min(view.columns.size(), columns.size()); ++index) {
-    columns[index].name = view.columns[index];
-  }
+  RenameVisible(columns, view.columns);
   return columns;
 }
 
@@ -60,7 +64,17 @@ Target FindTargetBelow(const TableName& name, const sql::Place& place, const Sch
   }
   TableName base = view.query->select.from[0].table;
   if (base.database.empty()) base.database = schema.resolve(name).database;
+  const sql::Select& select = view.query->select;
+  const auto require_own = [&](const sql::Expression& tree) {
+    const sql::Expression* column = FindForeignColumn(tree, base, select.from[0].alias, schema);
+    if (column == nullptr) return;
+    throw sql::ErrorAt(place, fmt::format("view {} cannot be loaded: it joins {} to its table",
+                                          name.ToString(), column->table.ToString()));
+  };
+  for (const sql::SelectItem& item : select.items) require_own(item.value);
+  if (select.where) require_own(*select.where);
   Target target = FindTargetBelow(base, place, schema, rules, depth + 1);
+  RenameVisible(target.columns, select.from[0].column_aliases);
   if (const auto& where = view.query->select.where) {
     target.filters.push_back(eval::Expression::Bind(*where, target.RowScope(), rules));
   }
@@ -95,6 +109,22 @@ eval::Scope Target::RowScope() const {
     if (!column) return std::nullopt;
     return eval::Input{eval::Source::kRow, *column, table.columns[*column].type};
   }};
+}
+
+const sql::Expression* FindForeignColumn(const sql::Expression& tree, const TableName& table,
+                                         const std::string& alias, const Schema& schema) {
+  const TableName& owner = tree.table;
+  if ((tree.kind == sql::ExpressionKind::kName || tree.kind == sql::ExpressionKind::kStar) &&
+      !owner.name.empty()) {
+    const bool is_own = owner.database.empty()
+                            ? SameName(owner.name, alias.empty() ? table.name : alias)
+                            : alias.empty() && schema.resolve(owner) == schema.resolve(table);
+    if (!is_own) return &tree;
+  }
+  for (const sql::Expression& child : tree.children) {
+    if (const sql::Expression* column = FindForeignColumn(child, table, alias, schema)) return column;
+  }
+  return nullptr;
 }
 
 Target FindTarget(const TableName& name, const sql::Place& place, const Schema& schema,

@@ -35,6 +35,10 @@ struct Target {
   [[nodiscard]] eval::Scope RowScope() const;
 };
 
+// The first column in `tree` that names another table than the one with this name and alias, or null.
+const sql::Expression* FindForeignColumn(const sql::Expression& tree, const TableName& table,
+                                         const std::string& alias, const Schema& schema);
+
 // Fails with 3807 if there is no such table or view, and with a UserError if rows cannot be written
 // through the view.
 Target FindTarget(const TableName& name, const sql::Place& place, const Schema& schema,

@@ -22,6 +22,11 @@ bool ShowsRowsOfOneTable(const sql::Query& query) {
                               [](const sql::SelectItem& item) { return ReadsOtherRows(item.value); });
 }
 
+void RenameTerms(std::vector<NamedTerm>& columns, const std::vector<std::string>& names) {
+  for (size_t index = 0; index < std::min(names.size(), columns.size()); ++index)
+    columns[index].name = names[index];
+}
+
 }  // namespace
 
 WriteTarget::WriteTarget(const Workspace& workspace, const TableName& name) {
@@ -50,12 +55,11 @@ WriteTarget::Sight WriteTarget::Through(Compiler& compiler, Range row) const {
     const sql::FromItem& source = select.from.front();
     Scope scope{.ranges = {sight.range}, .items = &select.items};
     scope.ranges.front().name = source.alias.empty() ? source.table : TableName{"", source.alias};
+    RenameTerms(scope.ranges.front().columns, source.column_aliases);
     if (select.where) sight.filters.push_back(compiler.Condition(*select.where, scope));
     if (view.check_option) sight.checks = sight.filters;
     sight.range.columns = compiler.binder.Items(select.items, scope);
-    for (size_t index = 0; index < std::min(view.columns.size(), sight.range.columns.size()); ++index) {
-      sight.range.columns[index].name = view.columns[index];
-    }
+    RenameTerms(sight.range.columns, view.columns);
   }
   sight.range.name = name_;
   for (const NamedTerm& column : sight.range.columns) {
