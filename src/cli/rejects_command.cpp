@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "base/digest.h"
 #include "base/error.h"
 #include "base/printable.h"
 #include "cli/command.h"
@@ -187,7 +188,18 @@ std::string HeaderOfRejects(engine::Session& session, const RejectTables& tables
   return first ? first->header : "";
 }
 
-// A record that several statements refused is written once.
+// The files that more than one import has read.
+std::set<std::string> FilesReadAgain(engine::Session& session, const RejectTables& tables) {
+  std::map<std::string, int> imports;
+  std::set<std::string> files;
+  ForEachReject(session, tables, [&](const rejects::Reject& reject) {
+    if (imports.try_emplace(reject.file, reject.import_number).first->second != reject.import_number)
+      files.insert(reject.file);
+  });
+  return files;
+}
+
+// A record that several statements, imports or tasks refused is written once.
 ReturnCode WriteRefusedRecords(engine::Session& session, const RejectTables& tables) {
   std::pair<int, uint64_t> position;
   // Jobs that append to one error table repeat record numbers. A cause that comes again is another job's.
@@ -197,6 +209,8 @@ ReturnCode WriteRefusedRecords(engine::Session& session, const RejectTables& tab
     uint64_t written = 0;
   };
   std::map<std::pair<std::string, std::string>, Copies> copies_here;
+  const std::set<std::string> read_again = FilesReadAgain(session, tables);
+  std::map<std::string, int> first_imports;  // by digest, for the records of those
   uint64_t written = 0;
   uint64_t missing = 0;
   const std::string header = HeaderOfRejects(session, tables);
@@ -205,6 +219,12 @@ ReturnCode WriteRefusedRecords(engine::Session& session, const RejectTables& tab
     if (const std::pair here(reject.import_number, reject.record_number);
         std::exchange(position, here) != here)
       copies_here.clear();
+    if (read_again.contains(reject.file)) {
+      const std::string digest =
+          Digest(fmt::format("{} {}\n{}", reject.record_number, reject.file, reject.record));
+      if (first_imports.try_emplace(digest, reject.import_number).first->second != reject.import_number)
+        return;
+    }
     Copies& copies = copies_here[{reject.file, reject.record}];
     const Cause cause{reject.apply_number, reject.statement_number, reject.code, reject.field, reject.target};
     if (++copies.refused[cause] <= copies.written) return;

@@ -223,11 +223,19 @@ void Job::RequireUngrown(const engine::TableProbe& table) const {
   if (const std::optional<std::string> growth = marks_->GrowthOf(table)) Diverge(*growth);
 }
 
+void Job::RequireAllCopied(std::span<const ProbedUse> uses) const {
+  const auto alters = [](const ProbedUse& use) { return TableUse{use.kind}.alters_rows(); };
+  // New keys in a table that chooses its rows would purge rows that were never copied.
+  const bool purges_source = std::ranges::any_of(
+      uses, [&](const ProbedUse& use) { return alters(use) && marks_->WasCopied(use.table); });
+  for (const ProbedUse& use : uses) {
+    if (alters(use) || (purges_source && use.kind == TableUse::Kind::kCopy)) RequireUngrown(use.table);
+  }
+}
+
 void Job::MarkStatement(TableMarks& marks, std::span<const ProbedUse> uses, uint64_t rows,
                         const std::string& digest) {
-  for (const ProbedUse& use : uses) {
-    if (TableUse{use.kind}.alters_rows()) RequireUngrown(use.table);
-  }
+  RequireAllCopied(uses);
   marks.AfterStatement(session_, uses, rows, digest);
 }
 

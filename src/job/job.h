@@ -66,10 +66,12 @@ struct JobPlan {
   std::optional<Error> problem;         // that it is bound to meet; a new job stops before any change
   std::optional<std::string> today;     // how today's values name other input than the earlier run's
 
-  std::string outline;             // its steps, whatever the values of its variables
-  std::string accepted;            // its .ACCEPT values, as of today
-  std::vector<std::string> steps;  // canonical
-  std::vector<TableUse> uses;      // of its SQL and its DELETE tasks
+  std::string outline;                 // its steps, whatever the values of its variables
+  std::string accepted;                // its .ACCEPT values, as of today
+  std::vector<std::string> steps;      // canonical
+  std::vector<TableUse> uses;          // of its SQL and its DELETE tasks
+  std::vector<std::string> once_only;  // steps that would fail, or tell the script otherwise, on a second run
+  bool reads_clock = false;            // in its SQL
   bool has_module = false;
   bool has_files = false;          // it reads only files, and they are all there
   bool reads_only_tables = false;  // with its SQL, so those are its input
@@ -171,6 +173,9 @@ class Job {
   // Throws as Diverge does if the table has gained rows since an earlier run copied from it.
   void RequireUngrown(const engine::TableProbe& table) const;
 
+  // The same for each table whose rows these uses change, and for those that choose the rows of a source.
+  void RequireAllCopied(std::span<const ProbedUse> uses) const;
+
   // Before a task, which names these tables or views.
   void MarkViews(std::span<const TableName> names);
 
@@ -218,6 +223,7 @@ class Job {
   [[nodiscard]] bool IsRemaking() const;
   [[nodiscard]] bool HasSameText(const JobPlan& plan) const;
   [[noreturn]] void StartOverForPlan(const JobPlan& plan, bool same_script) const;
+  [[nodiscard]] bool ResumesForNewFiles(const JobPlan& plan, const Planner& planner) const;
   void CheckTables(const JobPlan* plan);
   void CheckSettings(const JobPlan& plan) const;
   [[nodiscard]] bool InputOnlyWaits() const;

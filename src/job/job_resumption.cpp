@@ -64,6 +64,7 @@ bool Job::HasSameText(const JobPlan& plan) const {
 
 void Job::Resume(const Planner& planner) {
   bool repaired = false;
+  bool has_new_files = false;
   if (IsOwn()) {
     CheckTables(nullptr);
   } else {
@@ -74,6 +75,7 @@ void Job::Resume(const Planner& planner) {
     CheckTables(&plan);
     CheckSettings(plan);
     repaired = plan.script != facts_.script || plan.contents != facts_.contents;
+    has_new_files = plan.contents != facts_.contents && ResumesForNewFiles(plan, planner);
     if (plan.contents != facts_.contents && !facts_.fetched.empty()) facts_.fetched = site_.clock.Day();
     SetPlan(plan);  // what follows the finished steps may have been repaired
     if (!earlier.accepted.empty()) site_.accepted = earlier.accepted;
@@ -83,8 +85,7 @@ void Job::Resume(const Planner& planner) {
   ++facts_.restarts;
   engine::Transaction transaction(session_);
   // Such a job cannot start over for repaired input, but its task can.
-  const bool renews =
-      marks_->has_moved_rows() || (repaired && (must_resume() || marks_->has_lasting_definitions()));
+  const bool renews = marks_->has_moved_rows() || (repaired && (must_resume() || has_new_files));
   if (renews && !holds_input() && log_->note().claims.empty()) DiscardOpenTask(session_, *log_);
   log_->Erase(session_, std::array{log_key::kRequest});
   StoreFacts();
@@ -160,11 +161,18 @@ void Job::CheckPlan(const JobPlan& plan, const Planner& planner) const {
   } else if (plan.today) {
     throw StartOver{*plan.today + ", and that run committed no input"};
   } else if (!IsRemaking()) {
-    // Files that came late, or were mended, are no cause to run its CREATE again.
-    const bool takes_files =
-        plan.contents && (plan.contents == facts_.contents || marks_->has_lasting_definitions());
+    const bool takes_files = plan.contents == facts_.contents || ResumesForNewFiles(plan, planner);
     if (!same_script || !same_names || !takes_files) StartOverForPlan(plan, same_script);
   }
+}
+
+// Files that came late, or were mended, are no cause to repeat steps that would not go as they did. Another
+// day's files must not get the earlier day's date, though.
+bool Job::ResumesForNewFiles(const JobPlan& plan, const Planner& planner) const {
+  if (!plan.contents || !(marks_->has_lasting_definitions() || ledger_->HasFinishedAnyOf(plan.once_only)))
+    return false;
+  return StoredClock().Day() == site_.clock.Day() ||
+         (!plan.reads_clock && planner(nullptr).script == plan.script);
 }
 
 void Job::StartOverForPlan(const JobPlan& plan, bool same_script) const {

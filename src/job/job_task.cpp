@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <utility>
 
 #include "base/digest.h"
@@ -121,6 +122,10 @@ void JobTask::Claim(std::span<const TableName> tables, const OwnTables& own) {
     site_.control.Sleep(std::chrono::seconds(1));
   }
   for (const TableName& table : tables) job_.RequireUngrown({session(), table});
+  std::vector<ProbedUse> deletion;
+  for (const TableUse& use : plan_.deletion)
+    std::ranges::move(ProbeThroughViews(session(), use), std::back_inserter(deletion));
+  job_.RequireAllCopied(deletion);
   job_.marks().BeginTask(session(), claimed_, own_.names);
   if (shares_tables()) unsampled_ = claimed_;
   if (!TraitsOf(job_.identity().utility).has_script()) return;  // its users have no Teradata past

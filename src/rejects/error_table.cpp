@@ -171,7 +171,15 @@ void SetAside(engine::Session& session, const TableName& table, ErrorTableNote n
                          aside.ToString()));
 }
 
-// name_part1 and so on hold the rejects of one job's earlier tasks. Sets those of other jobs aside, and gives
+bool IsOfUnfinishedJob(engine::Session& session, const ErrorTableNote& note, const ErrorTableSpec& spec) {
+  const auto is_its_log = [&](const engine::NotedTable& table) {
+    return table.name.ToString() == note.owner;
+  };
+  return note.owner != spec.owner.ToString() &&
+         std::ranges::any_of(session.catalog().ListAuxiliary(), is_its_log);
+}
+
+// name_part1 and so on hold the rejects of one job's earlier tasks. Sets those of ended jobs aside, and gives
 // the first free name.
 TableName NextPartOf(engine::Session& session, const ErrorTableSpec& spec, event::Bus& events) {
   engine::Catalog& catalog = session.catalog();
@@ -180,7 +188,7 @@ TableName NextPartOf(engine::Session& session, const ErrorTableSpec& spec, event
     TableName part = catalog.Resolve({spec.name.database, fmt::format("{}_part{}", spec.name.name, number)});
     if (!catalog.Describe(part)) return free.value_or(part);
     const std::optional<ErrorTableNote> note = ReadErrorTableNote(catalog.Note(part).value_or(""));
-    if (!note || note->task.job == spec.task.job) continue;
+    if (!note || note->task.job == spec.task.job || IsOfUnfinishedJob(session, *note, spec)) continue;
     SetAside(session, part, *note, spec.name, events);
     if (!free) free = std::move(part);
   }

@@ -338,6 +338,54 @@ def test_source_rows_that_were_changed_are_not_purged_uncopied(work, purge, chan
     assert work.rows("t") == [*ROWS, "5|mon", "6|mon"]
 
 
+@pytest.mark.parametrize(
+    "trim",
+    [
+        "DELETE FROM kept WHERE k = 9;",
+        ".BEGIN DELETE MLOAD TABLES kept; DELETE FROM kept WHERE k = 9; .END MLOAD;",
+    ],
+)
+@pytest.mark.parametrize(
+    "change", ["INSERT INTO kept VALUES (6, 'tue')", "UPDATE kept SET v = 'tue' WHERE k = 5"]
+)
+def test_source_is_still_watched_after_the_job_has_trimmed_it(work, trim, change):
+    work.query("INSERT INTO kept VALUES (4, 'mon'), (5, 'mon'), (9, 'old')")
+    steps = ["INSERT INTO passed SELECT k FROM kept;", trim, mload(), GATE, "DELETE FROM kept;"]
+    run(work, *steps, code=12)
+    open_gate(work)
+    work.query(change)
+    assert_refused(run(work, *steps, code=12), "kept has", "copied from it")
+
+
+@pytest.mark.parametrize("purge", ["{}", ".BEGIN DELETE MLOAD TABLES kept; {} .END MLOAD;"])
+def test_new_keys_do_not_purge_rows_that_were_not_copied(work, purge):
+    work.query("INSERT INTO kept VALUES (5, 'a'), (6, 'b'); CREATE TABLE chosen AS SELECT 5 AS k")
+    rows = "FROM kept WHERE k IN (SELECT k FROM chosen);"
+    steps = [mload(), f"INSERT INTO t SELECT * {rows}", GATE, purge.format(f"DELETE {rows}")]
+    run(work, *steps, code=12)
+    open_gate(work)
+    work.query("INSERT INTO chosen VALUES (6)")
+    assert_refused(run(work, *steps, code=12), "chosen has gained rows")
+    assert work.rows("kept") == ["5|a", "6|b"]
+
+
+def test_rejects_of_an_unfinished_job_do_not_become_old(work):
+    work.write("in.txt", "1|a\nx|a\n")
+    work.write("other.txt", "3|a\n")
+    run(work, mload(), again("late.txt"), code=12)
+    run(work, mload("other.txt"), log="other")
+    work.run("longshore rejects t --clear")
+    work.write("late.txt", "2|a\ny|a\n")
+    run(work, mload(), again("late.txt"))
+    assert work.run("longshore rejects t --records").stdout == "x|a\ny|a\n"
+
+
+def test_record_that_two_tasks_refuse_is_written_once(work):
+    work.write("in.txt", "1|a\nx|a\nx|a\n")
+    run(work, mload(), again("in.txt"))
+    assert work.run("longshore rejects t --records").stdout == "x|a\nx|a\n"
+
+
 def test_others_may_update_a_control_table_that_the_job_reads_and_updates(work):
     work.query("INSERT INTO kept VALUES (5, 'mine'), (6, 'theirs')")
     own = "UPDATE kept SET v = 'done' WHERE k = 5;"
@@ -357,6 +405,15 @@ OLDEST = "DELETE FROM kept WHERE k = (SELECT MIN(k) FROM kept);"
     [
         ("DELETE FROM kept WHERE k NOT IN (SELECT k FROM gate); DELETE FROM gate;", ["1|a"]),
         (OLDEST, ["2|b", "3|c"]),
+        ("DELETE kept FROM kept, (SELECT MIN(k) m FROM kept) d WHERE kept.k = d.m;", ["2|b", "3|c"]),
+        ("DELETE FROM oldest;", ["2|b", "3|c"]),
+        ("RENAME VIEW oldest TO eldest;", ["1|a", "2|b", "3|c"]),
+        ("DROP TABLE gate; .IF &SYSRC <> 0 THEN; .LOGOFF; .ENDIF;", ["1|a", "2|b", "3|c"]),
+        (
+            ".BEGIN DELETE MLOAD TABLES kept; DELETE FROM kept WHERE k < 3; .END MLOAD;"
+            ".IF &SYSDELCNT = 0 THEN; .LOGOFF; .ENDIF;",
+            ["3|c"],
+        ),
         (f".BEGIN DELETE MLOAD TABLES kept; {OLDEST} .END MLOAD;", ["2|b", "3|c"]),
         (
             "ALTER TABLE kept ADD w INTEGER; ALTER TABLE kept DROP w; ALTER TABLE kept RENAME v TO w;",
@@ -364,10 +421,11 @@ OLDEST = "DELETE FROM kept WHERE k = (SELECT MIN(k) FROM kept);"
         ),
         ("CREATE INDEX (v) ON kept; CREATE TABLE copied AS kept WITH DATA;", ["1|a", "2|b", "3|c"]),
     ],
-    ids=["keys", "oldest", "task", "columns", "create"],
+    ids=["keys", "oldest", "derived", "view", "rename", "code", "count", "task", "columns", "create"],
 )
 def test_late_file_does_not_repeat_steps_that_cannot_run_twice(work, step, rows):
     work.query("INSERT INTO kept VALUES (1, 'a'), (2, 'b'), (3, 'c')")
+    work.sql("CREATE VIEW oldest AS SELECT * FROM kept WHERE k = (SELECT MIN(k) FROM kept);")
     run(work, step, mload("late.txt"), code=12)
     work.write("late.txt", "1|a\n2|a\n")
     run(work, step, mload("late.txt"))
@@ -413,7 +471,9 @@ def test_one_task_reads_its_input_in_one_character_set(work, utility, task):
     assert "the setting charset is UTF8" in result.stderr
     if utility == "tpump":
         run(work, task, LONGSHORE_CHARSET="latin1", **options)
-    assert work.query("SELECT v, count(*) FROM t GROUP BY v") == [("Ã©" if utility == "tpump" else "é", "101")]
+    assert work.query("SELECT v, count(*) FROM t GROUP BY v") == [
+        ("Ã©" if utility == "tpump" else "é", "101")
+    ]
 
 
 def test_failed_fastload_is_listed_with_the_record_that_stopped_it(work):

@@ -132,6 +132,7 @@ void TableMarks::EndTask(engine::Session& session, std::span<const TableName> ta
       mark.rows = RowsAfter(mark.rows, rows);
       mark.deletion.clear();
       if (clears) ClearMark(mark);
+      if (!deletion.empty() && mark.copied && !mark.cleared) NoteSource(session, table, rows.deleted);
       SettleMark(table, mark);
       if (!mark.cleared && rows.inserted + rows.updated > 0) mark.written_sample = table.SampleWritten();
       counts_hold = counts_hold && !mark.side_effects;
@@ -163,6 +164,12 @@ void TableMarks::NoteSource(engine::Session& session, const engine::TableProbe& 
       mark.source_census = table.Census();
   }
   Store(session, mark);
+}
+
+// After the job itself has changed it.
+void TableMarks::NoteSourceAgain(engine::Session& session, const TableMark& mark) {
+  if (mark.source_rows && !growths_.contains(MarkKey(mark.name)))
+    NoteSource(session, {session, mark.name}, *mark.source_rows == kTooManyToCount ? 0 : *mark.source_rows);
 }
 
 // `is_purged` says that the same step deletes from the table.
@@ -207,10 +214,11 @@ bool TableMarks::Apply(engine::Session& session, const ProbedUse& use, uint64_t 
   const bool alters = TableUse{use.kind}.alters_definition();
   mark.defined = mark.defined || alters || use.kind == kCreate;
   mark.dropped = mark.dropped || use.kind == kDrop;
-  if (removes_rows) mark.source_rows.reset();
-  if (!mark.source_census.groups.empty() && !growths_.contains(MarkKey(mark.name)))
-    mark.source_census =
-        mark.source_rows && use.table.has_lasting_rows() ? use.table.Census() : engine::RowCensus();
+  if (removes_rows && use.kind != kDelete) {
+    mark.source_rows.reset();
+    mark.source_census = {};
+  }
+  if (use.kind == kDelete || !mark.source_census.groups.empty()) NoteSourceAgain(session, mark);
   // Nothing says which tables the view of another tool reads.
   const bool copied = mark.copied || std::ranges::any_of(marks_, [&](const auto& other) {
                         return (mark.is_view || other.second.is_view) && other.second.copied;
@@ -270,8 +278,7 @@ void TableMarks::AfterStatement(engine::Session& session, std::span<const Probed
 void TableMarks::Survey(engine::Session& session) {
   NoteViewsAgain(session);
   for (auto& [key, mark] : marks_) {
-    if (mark.source_rows && !growths_.contains(key))
-      NoteSource(session, {session, mark.name}, *mark.source_rows == kTooManyToCount ? 0 : *mark.source_rows);
+    NoteSourceAgain(session, mark);
     if (!mark.settled) continue;
     const engine::TableProbe table(session, mark.name);
     if (table.kind() == engine::TableProbe::Kind::kAuxiliary && mark.cleared) continue;
@@ -291,6 +298,11 @@ void TableMarks::Survey(engine::Session& session) {
 bool TableMarks::EndsWithDeletion(const TableName& table, const std::string& digest) const {
   const auto mark = marks_.find(MarkKey(table));
   return mark != marks_.end() && mark->second.deletion == digest;
+}
+
+bool TableMarks::WasCopied(const engine::TableProbe& table) const {
+  const auto mark = marks_.find(MarkKey(table.name()));
+  return mark != marks_.end() && mark->second.copied;
 }
 
 bool TableMarks::has_moved_rows() const {

@@ -51,6 +51,8 @@ class TableMarks {
   // Whether the statement of `digest` is a DELETE ... WHERE after which the job has left `table` alone.
   [[nodiscard]] bool EndsWithDeletion(const TableName& table, const std::string& digest) const;
 
+  [[nodiscard]] bool WasCopied(const engine::TableProbe& table) const;
+
   // Whether the job has moved rows out of a table. Its steps would not find them a second time.
   [[nodiscard]] bool has_moved_rows() const;
 
@@ -80,6 +82,7 @@ class TableMarks {
  private:
   TableMark& MarkOf(const TableName& table);
   void NoteSource(engine::Session& session, const engine::TableProbe& table, uint64_t rows_copied);
+  void NoteSourceAgain(engine::Session& session, const TableMark& mark);
   void NoteCopy(engine::Session& session, const engine::TableProbe& table, uint64_t rows, bool is_purged);
   void NoteViewsAgain(engine::Session& session);
   void Store(engine::Session& session, const TableMark& mark);

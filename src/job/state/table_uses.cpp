@@ -108,14 +108,32 @@ void AddWithBases(engine::Session& session, const TableUse& use, std::vector<Pro
     AddWithBases(session, {use.kind == UseKind::kCopy ? use.kind : UseKind::kRead, base}, probed);
 }
 
+// The tables by which subqueries of these views choose the rows that are deleted through them.
+void AddChoosersOfViews(engine::Session& session, std::span<const ProbedUse> views,
+                        std::vector<ProbedUse>& probed) {
+  for (const ProbedUse& use : views) {
+    if (use.table.BasesOfView().empty()) continue;
+    const std::optional<std::string> view = query::SqlSession(session).ViewDefinition(use.table.name());
+    if (!view) continue;
+    const std::vector<TableUse> reads =
+        TableUsesOf(sql::ParseStatement(*view, "view " + use.table.name().ToString()));
+    if (reads.size() < 2) continue;
+    for (const TableName& base : use.table.BasesOfView())
+      std::ranges::move(ProbeThroughViews(session, {UseKind::kCopy, base}), std::back_inserter(probed));
+  }
+}
+
 }  // namespace
 
 std::vector<TableUse> TableUsesOf(const sql::Statement& statement) {
   const std::vector<TableUse> own = OwnUsesOf(statement);
   std::vector<TableUse> uses;
   sql::TreeWalker walker;
+  size_t own_mentions = 0;
   walker.on_table = [&](const TableName& name) {
-    if (own.empty() || own.front().table != name) {
+    // Run again, a DELETE that looks at its table's other rows finds other rows to delete.
+    if (own.empty() || own.front().table != name ||
+        (own.front().kind == UseKind::kDelete && own_mentions++ > 0)) {
       uses.push_back({CopiesRows(statement) ? UseKind::kCopy : UseKind::kRead, name});
     }
   };
@@ -125,13 +143,6 @@ std::vector<TableUse> TableUsesOf(const sql::Statement& statement) {
     walker.on_table(*create->as_table);
   }
   for (const TableName& joined : ImplicitlyJoined(statement)) uses.push_back({UseKind::kCopy, joined});
-  // Run again, a DELETE that looks at its table's other rows finds other rows to delete.
-  if (auto* deletion = std::get_if<sql::Delete>(&walked.body); deletion != nullptr && deletion->where) {
-    walker.on_table = [&](const TableName& name) {
-      if (name == own.front().table) uses.push_back({UseKind::kCopy, name});
-    };
-    walker.Walk(*deletion->where);
-  }
   uses.insert(uses.end(), own.begin(), own.end());
   return uses;
 }
@@ -159,7 +170,9 @@ std::vector<ProbedUse> ProbeUses(engine::Session& session, const sql::Statement&
   std::vector<ProbedUse> probed;
   for (const TableUse& use : TableUsesOf(statement)) {
     if (use.kind == UseKind::kRead) continue;
-    std::ranges::move(ProbeThroughViews(session, use), std::back_inserter(probed));
+    std::vector<ProbedUse> reached = ProbeThroughViews(session, use);
+    if (use.removes_rows()) AddChoosersOfViews(session, reached, probed);
+    std::ranges::move(reached, std::back_inserter(probed));
     if (use.kind != UseKind::kCall) continue;
     // It has just run, so it does not call itself.
     const std::optional<std::string> definition = query::SqlSession(session).MacroDefinition(use.table);

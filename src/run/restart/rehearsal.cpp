@@ -1,6 +1,9 @@
 #include "run/restart/rehearsal.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
+#include <utility>
 
 #include "base/digest.h"
 #include "base/file.h"
@@ -20,7 +23,7 @@ class RehearsalHost : public script::Host {
 
   std::optional<script::VariableValue> SystemVariable(std::string_view name) override {
     if (!variables.Outcome(name) && !name.starts_with("IMP")) return variables.Fixed(name);
-    guessed = true;
+    guessed = read_outcome = true;
     return name == "SYSRC" ? 0 : guesses_.count;
   }
 
@@ -38,6 +41,7 @@ class RehearsalHost : public script::Host {
   SystemVariables variables;
   std::string accepted;
   bool guessed = false;
+  bool read_outcome = false;
   bool files_may_change = false;
 
  private:
@@ -123,6 +127,32 @@ void AddTableUses(const std::vector<script::Step>& steps, job::JobPlan& plan) {
   }
 }
 
+bool DefinesViewOrMacro(const script::Step& step) {
+  const auto* sql = std::get_if<script::Sql>(&step.action);
+  if (sql == nullptr) return false;
+  const auto& body = sql->statement.body;
+  const auto is_one = [](sql::ObjectKind kind) {
+    return kind == sql::ObjectKind::kView || kind == sql::ObjectKind::kMacro;
+  };
+  if (const auto* drop = std::get_if<sql::Drop>(&body)) return is_one(drop->kind);
+  if (const auto* rename = std::get_if<sql::Rename>(&body)) return is_one(rename->kind);
+  return std::holds_alternative<sql::CreateView>(body) || std::holds_alternative<sql::CreateMacro>(body);
+}
+
+void AddOnceOnlySteps(const Rehearsal& rehearsal, job::JobPlan& plan) {
+  static const RE2 clock(R"((?i)\bCURRENT_(DATE|TIME|TIMESTAMP)\b)");
+  for (const script::Step& step : rehearsal.steps) {
+    if (DefinesViewOrMacro(step)) plan.once_only.push_back(step.canonical);
+    plan.reads_clock = plan.reads_clock || RE2::PartialMatch(step.canonical, clock);
+  }
+  for (const size_t count : rehearsal.tested_steps) {
+    const script::Step* tested = count > 0 ? &rehearsal.steps[count - 1] : nullptr;
+    // A command's status is that of today's world.
+    if (tested != nullptr && !std::holds_alternative<script::System>(tested->action))
+      plan.once_only.push_back(tested->canonical);
+  }
+}
+
 void AddSourcesOfInput(const std::vector<script::Step>& steps, const Settings& settings, job::JobPlan& plan) {
   InputSources sources(plan);
   for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
@@ -147,6 +177,8 @@ Rehearsal Rehearse(const ScriptSource& source, const ScriptHost& host, const job
   try {
     script::Reader reader(source.script, source.utility, source.preview, stand_in);
     while (std::optional<script::Step> step = reader.Next()) {
+      if (std::exchange(stand_in.read_outcome, false))
+        rehearsal.tested_steps.push_back(rehearsal.steps.size());
       NoteFactsOfStep(*step, database, rehearsal);
       stand_in.variables.name = rehearsal.name;
       if (std::holds_alternative<script::System>(step->action) ||
@@ -168,8 +200,8 @@ Rehearsal Rehearse(const ScriptSource& source, const ScriptHost& host, const job
 job::JobPlan PlanOfScript(const ScriptSource& source, const ScriptHost& host, const Settings& settings,
                           const job::JobClock& today, const job::EarlierRun* earlier) {
   const Rehearsal fresh = Rehearse(source, host, today);
-  const std::vector<script::Step> steps =
-      earlier == nullptr ? fresh.steps : Rehearse(source, host, earlier->clock).steps;
+  const Rehearsal stored = earlier == nullptr ? fresh : Rehearse(source, host, earlier->clock);
+  const std::vector<script::Step>& steps = stored.steps;
 
   // The other branches of each .IF. Run files may have changed since the dry pass.
   const std::vector<script::Step> branches = PreviewNow(source, host).steps;
@@ -179,6 +211,7 @@ job::JobPlan PlanOfScript(const ScriptSource& source, const ScriptHost& host, co
                     .outline = Digest(DigestsOfSteps(branches)),
                     .accepted = Digest(fresh.accepted)};
   for (const script::Step& step : steps) plan.steps.push_back(step.canonical);
+  AddOnceOnlySteps(stored, plan);
   AddTableUses(steps, plan);
   AddTableUses(branches, plan);
 
