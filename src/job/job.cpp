@@ -141,7 +141,10 @@ std::vector<NamedValue> SettingsForInput(const Settings& settings, Utility utili
 }
 
 void JobPlan::AddUsesOf(const sql::Statement& statement) {
-  std::ranges::move(TableUsesOf(statement), std::back_inserter(uses));
+  std::vector<TableUse> found = TableUsesOf(statement);
+  // One that other tables drive is no way to mark copied rows as done.
+  if (found.size() > 1 && found.back().kind == TableUse::Kind::kUpdate) return;
+  std::ranges::move(found, std::back_inserter(uses));
 }
 
 void Job::SetPlan(const JobPlan& plan) {
@@ -236,6 +239,11 @@ void Job::RequireAllCopied(std::span<const ProbedUse> uses) const {
 void Job::MarkStatement(TableMarks& marks, std::span<const ProbedUse> uses, uint64_t rows,
                         const std::string& digest) {
   RequireAllCopied(uses);
+  for (const ProbedUse& use : uses) {
+    // One row may well be the job's own in a control table, whose other rows others update.
+    const bool may_mark = use.kind == TableUse::Kind::kUpdate && rows > 1;
+    if (const auto change = may_mark ? marks_->UpdateOf(use.table) : std::nullopt) Diverge(*change);
+  }
   marks.AfterStatement(session_, uses, rows, digest);
 }
 

@@ -69,7 +69,7 @@ struct JobPlan {
   std::string outline;                 // its steps, whatever the values of its variables
   std::string accepted;                // its .ACCEPT values, as of today
   std::vector<std::string> steps;      // canonical
-  std::vector<TableUse> uses;          // of its SQL and its DELETE tasks
+  std::vector<TableUse> uses;          // of its SQL and its DELETE tasks, which may purge a source
   std::vector<std::string> once_only;  // steps that would fail, or tell the script otherwise, on a second run
   bool reads_clock = false;            // in its SQL
   bool has_module = false;

@@ -72,6 +72,7 @@ void Job::Resume(const Planner& planner) {
     const JobPlan plan = planner(&earlier);
     CheckPlan(plan, planner);
     CheckSources(plan);
+    site_.script_uses = plan.uses;
     CheckTables(&plan);
     CheckSettings(plan);
     repaired = plan.script != facts_.script || plan.contents != facts_.contents;

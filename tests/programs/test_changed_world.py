@@ -386,6 +386,17 @@ def test_record_that_two_tasks_refuse_is_written_once(work):
     assert work.run("longshore rejects t --records").stdout == "x|a\nx|a\n"
 
 
+def test_row_that_became_ready_is_not_marked_without_being_copied(work):
+    work.query("INSERT INTO kept VALUES (5, 'ready'), (6, 'draft'), (7, 'draft')")
+    mark = "UPDATE kept SET v = 'sent' WHERE v = 'ready';"
+    steps = [mload(), "INSERT INTO t SELECT * FROM kept WHERE v = 'ready';", GATE, mark]
+    run(work, *steps, code=12)
+    open_gate(work)
+    work.query("UPDATE kept SET v = 'ready' WHERE k = 6")
+    assert_refused(run(work, *steps, code=12), "kept has rows that were updated")
+    assert work.rows("kept") == ["5|ready", "6|ready", "7|draft"]
+
+
 def test_others_may_update_a_control_table_that_the_job_reads_and_updates(work):
     work.query("INSERT INTO kept VALUES (5, 'mine'), (6, 'theirs')")
     own = "UPDATE kept SET v = 'done' WHERE k = 5;"

@@ -35,7 +35,7 @@ struct TableMark {
   std::string deletion;              // a digest of the DELETE ... WHERE that was the job's last change to it
   std::optional<uint64_t>
       source_rows;  // when the job copied from it; kTooManyToCount, or empty if it has written since
-  engine::RowCensus source_census;  // along with those, if the script removes rows from it
+  engine::RowCensus source_census;  // along with those, if the script may purge it
   std::string view;                 // a digest of its definition
 };
 

@@ -55,6 +55,13 @@ void SettleMark(const engine::TableProbe& table, TableMark& mark) {
   if (table.has_lasting_rows() && !known_empty) mark.sample = table.Sample(/*keys_only=*/false);
 }
 
+std::optional<std::string> ChangeTo(const engine::TableProbe& table,
+                                    const std::map<std::string, std::string>& changes) {
+  const bool may_be_any = table.kind() == engine::TableProbe::Kind::kView || table.name().name.empty();
+  const auto change = may_be_any ? changes.begin() : changes.find(MarkKey(table.name()));
+  return change == changes.end() ? std::nullopt : std::optional(change->second);
+}
+
 }  // namespace
 
 TableMarks::TableMarks(RestartLog& log, const std::vector<TableUse>& script_uses)
@@ -160,7 +167,7 @@ void TableMarks::NoteSource(engine::Session& session, const engine::TableProbe& 
     if (!mark.settled) mark.source_sample = table.Sample(/*keys_only=*/false);
     const uint64_t most = kRowsAlwaysCounted + (10 * rows_copied);
     if (const uint64_t count = table.CountUpTo(most).value_or(most); count < most) mark.source_rows = count;
-    if (mark.source_rows != kTooManyToCount && MayRemoveRowsOf(session, *script_uses_, table.name()))
+    if (mark.source_rows != kTooManyToCount && PurgeOf(session, *script_uses_, table.name()) != Purge::kNone)
       mark.source_census = table.Census();
   }
   Store(session, mark);
@@ -168,7 +175,7 @@ void TableMarks::NoteSource(engine::Session& session, const engine::TableProbe& 
 
 // After the job itself has changed it.
 void TableMarks::NoteSourceAgain(engine::Session& session, const TableMark& mark) {
-  if (mark.source_rows && !growths_.contains(MarkKey(mark.name)))
+  if (mark.source_rows && !growths_.contains(MarkKey(mark.name)) && !updates_.contains(MarkKey(mark.name)))
     NoteSource(session, {session, mark.name}, *mark.source_rows == kTooManyToCount ? 0 : *mark.source_rows);
 }
 
@@ -328,16 +335,20 @@ void TableMarks::FindGrownSources(engine::Session& session) {
     if (source.CountUpTo(rows + 1) > rows) {
       growths_[key] = "table " + mark.name.ToString() + " has gained rows since the job copied from it";
     } else if (source.HasNewRows(mark.source_census)) {
-      growths_[key] = "table " + mark.name.ToString() +
-                      " has rows that were updated or replaced after the job copied from it";
+      const bool is_removed = PurgeOf(session, *script_uses_, mark.name) == Purge::kRemoves;
+      (is_removed ? growths_ : updates_)[key] =
+          "table " + mark.name.ToString() +
+          " has rows that were updated or replaced after the job copied from it";
     }
   }
 }
 
 std::optional<std::string> TableMarks::GrowthOf(const engine::TableProbe& table) const {
-  const bool may_be_any = table.kind() == engine::TableProbe::Kind::kView || table.name().name.empty();
-  const auto growth = may_be_any ? growths_.begin() : growths_.find(MarkKey(table.name()));
-  return growth == growths_.end() ? std::nullopt : std::optional(growth->second);
+  return ChangeTo(table, growths_);
+}
+
+std::optional<std::string> TableMarks::UpdateOf(const engine::TableProbe& table) const {
+  return ChangeTo(table, updates_);
 }
 
 std::optional<TableMarks::Difference> TableMarks::Compare(engine::Session& session, bool task_open,

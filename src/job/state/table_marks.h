@@ -68,6 +68,9 @@ class TableMarks {
   // In words, if `table` is one of those or may stand for one.
   [[nodiscard]] std::optional<std::string> GrowthOf(const engine::TableProbe& table) const;
 
+  // The same for a source that has only had rows updated, and from which the script deletes none.
+  [[nodiscard]] std::optional<std::string> UpdateOf(const engine::TableProbe& table) const;
+
   struct Difference {
     std::string text;
     bool may_repeat = false;  // all that the job did to its tables is gone, or would be cleared by itself
@@ -94,6 +97,7 @@ class TableMarks {
   const std::vector<TableUse>* script_uses_;
   std::map<std::string, TableMark> marks_;
   std::map<std::string, std::string> growths_;  // in words, by the key of the mark
+  std::map<std::string, std::string> updates_;  // likewise
 };
 
 }  // namespace longshore::job

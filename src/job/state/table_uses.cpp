@@ -153,17 +153,25 @@ std::vector<ProbedUse> ProbeThroughViews(engine::Session& session, const TableUs
   return probed;
 }
 
-bool MayRemoveRowsOf(engine::Session& session, std::span<const TableUse> uses, const TableName& table) {
+Purge PurgeOf(engine::Session& session, std::span<const TableUse> uses, const TableName& table) {
   const auto may_be_it = [&](const ProbedUse& use) {
     const bool is_unknown_view =
         use.table.kind() == engine::TableProbe::Kind::kView && use.table.BasesOfView().empty();
     return is_unknown_view || SameName(use.table.name().name, table.name);
   };
-  return std::ranges::any_of(uses, [&](const TableUse& use) {
+  const auto reaches = [&](const TableUse& use) {
     if (use.kind == UseKind::kCall || use.kind == UseKind::kDropAll) return true;
     if (use.kind == UseKind::kDrop) return SameName(use.table.name, table.name);
-    return use.removes_rows() && std::ranges::any_of(ProbeThroughViews(session, use), may_be_it);
-  });
+    return (use.removes_rows() || use.kind == UseKind::kUpdate) &&
+           std::ranges::any_of(ProbeThroughViews(session, use), may_be_it);
+  };
+  Purge purge = Purge::kNone;
+  for (const TableUse& use : uses) {
+    if (!reaches(use)) continue;
+    if (use.kind != UseKind::kUpdate) return Purge::kRemoves;
+    purge = Purge::kUpdates;
+  }
+  return purge;
 }
 
 std::vector<ProbedUse> ProbeUses(engine::Session& session, const sql::Statement& statement) {

@@ -57,8 +57,10 @@ struct ProbedUse {
 // kRead.
 std::vector<ProbedUse> ProbeThroughViews(engine::Session& session, const TableUse& use);
 
-// Whether one of a script's `uses`, whose names are as written, may remove rows from `table`.
-bool MayRemoveRowsOf(engine::Session& session, std::span<const TableUse> uses, const TableName& table);
+enum class Purge : uint8_t { kNone, kUpdates, kRemoves };
+
+// The most that a script's `uses`, whose names are as written, may do to the rows of `table`.
+Purge PurgeOf(engine::Session& session, std::span<const TableUse> uses, const TableName& table);
 
 // After the statement has run: what it copied and wrote, through its macros and views too.
 std::vector<ProbedUse> ProbeUses(engine::Session& session, const sql::Statement& statement);
