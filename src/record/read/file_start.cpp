@@ -16,7 +16,8 @@ namespace {
 
 constexpr size_t kEnoughToJudge = size_t{1} << 20;
 
-void RefuseOtherKinds(std::string_view text) {
+// False if the bytes that decide have not come yet. A live pipe is not kept waiting for a tar's.
+bool RefuseOtherKinds(std::string_view text, bool may_wait) {
   struct Kind {
     size_t offset;
     std::string_view magic;
@@ -27,11 +28,15 @@ void RefuseOtherKinds(std::string_view text) {
       {0, "\xD0\xCF\x11\xE0\xA1\xB1", "this is an Excel workbook; save it as CSV"},
       {0, "PAR1\x15", "this is a Parquet file; load it with longshore load"},
   }};
-  text = text.substr(0, text.find('\n'));  // later lines may not have come
+  const size_t feed = text.find('\n');
+  text = text.substr(0, feed);  // later lines may not have come
+  bool is_decided = true;
   for (const Kind& kind : kKinds) {
-    if (text.substr(std::min(kind.offset, text.size())).starts_with(kind.magic))
-      throw Unframable(kind.advice);
+    const std::string_view seen = text.substr(std::min(kind.offset, text.size()));
+    if (seen.starts_with(kind.magic)) throw Unframable(kind.advice);
+    if (kind.magic.starts_with(seen) && (kind.offset == 0 || may_wait)) is_decided = false;
   }
+  return is_decided || feed != std::string_view::npos;
 }
 
 bool HoldsOnlyText(const InputSpec& spec) {
@@ -146,11 +151,12 @@ std::optional<FileStart> ExamineStart(const InputSpec& spec, std::string_view te
                                       uint64_t first_record, bool is_stored) {
   FileStart start{.traits = {.charset = spec.charset, .first_record = first_record}};
   const bool final = at_end || text.size() >= kEnoughToJudge;
+  const bool may_wait = is_stored || MayWaitForPipe(spec);
   if (HoldsOnlyText(spec)) {
     const bool may_be_mark =
         text.size() < 4 && (text.empty() || text[0] == '\0' || static_cast<uint8_t>(text[0]) >= 0xEF);
     if (may_be_mark && !final) return std::nullopt;
-    RefuseOtherKinds(text);
+    if (!RefuseOtherKinds(text, may_wait) && !final) return std::nullopt;
     ObeyMark(spec, text, start);
     text.remove_prefix(start.mark_bytes);
   }
@@ -170,7 +176,7 @@ std::optional<FileStart> ExamineStart(const InputSpec& spec, std::string_view te
     return std::nullopt;
   if (!HoldsOnlyText(spec)) return start;
   if (BoundaryOf(spec) == Boundary::kLayout && rules.charset.extends_ascii() &&
-      !ExamineUnformatted(spec, text, final, is_stored || MayWaitForPipe(spec), start.traits)) {
+      !ExamineUnformatted(spec, text, final, may_wait, start.traits)) {
     return std::nullopt;
   }
   NoticeUtf8(rules, text, start);

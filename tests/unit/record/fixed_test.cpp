@@ -167,6 +167,16 @@ TEST(Layouts, LetNullIfDisownAnotherRecordTypesBytes) {
   ExpectRecords(trial, "TtextDtext", {"T|NULL", "!2665 day"});
 }
 
+TEST(UnformattedRecords, AreNotCutFromAnotherKindOfFileHoweverItArrives) {
+  const Trial trial{.types = {"CHAR(2)"},
+                    .format = {.framing = Framing::kUnformatted},
+                    .settings = {.platform = "mainframe"}};
+  for (const std::string& file : {FromHex("D0 CF 11 E0 A1 B1 1A E1"), std::string(257, 'x') + "ustar\0 "s}) {
+    for (const size_t piece : {size_t{1}, SIZE_MAX})
+      EXPECT_EQ(ReadAll(trial.SpecOver({file}, piece)).records, Lines{"error"});
+  }
+}
+
 TEST(Layouts, MustSuitTheFormat) {
   EXPECT_THROW((void)Trial{.types = {"INTEGER"}}.Spec(), Error);
   EXPECT_THROW((void)(Trial{.types = {"TIME"}, .format = {.framing = Framing::kText}}.Spec()), Error);
