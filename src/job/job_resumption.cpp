@@ -139,9 +139,18 @@ void Job::CheckSources(const JobPlan& plan) const {
             "give it up with `longshore jobs --abandon {0}`; what it has applied stays applied",
             identity_.job.ToString(), difference));
   }
+  const bool lacks_files = plan.contents && !plan.has_files && facts_.ended == Ended::kNo;
+  if (lacks_files && plan.may_fetch_unseen && !must_resume() && !marks_->has_lasting_definitions())
+    throw StartOver{"its input is missing, and a command may fetch it"};
   for (const JobPlan::Source& source : plan.sources) {
     const bool known = facts_.sources->find(source.digest) != std::string::npos;
     if (known || !ledger_->HasFinishedAnyOf({source.command})) continue;
+    if (must_resume() && !holds_input() && ledger_->HasFailed(source.command)) {
+      if (plan.has_files && plan.contents != facts_.contents) continue;
+      throw CannotResume(fmt::format(
+          "the command that makes its input from {} failed and is not run again, so run it yourself",
+          source.path));
+    }
     const std::string difference = fmt::format(
         "the file {} has changed since a finished command made the job's input from it", source.path);
     if (must_resume()) throw CannotResume(difference);

@@ -397,6 +397,37 @@ def test_row_that_became_ready_is_not_marked_without_being_copied(work):
     assert work.rows("kept") == ["5|ready", "6|ready", "7|draft"]
 
 
+@pytest.mark.parametrize(
+    "load", [mload(), "INSERT INTO t VALUES (1, 'a'); INSERT INTO t VALUES (2, 'a');"], ids=["task", "sql"]
+)
+def test_own_rows_do_not_count_as_put_back_behind_a_view(work, load):
+    work.sql("CREATE VIEW shown AS SELECT * FROM t;")
+    steps = ["DELETE FROM shown WHERE v = 'a';", load, GATE]
+    run(work, *steps, code=12)
+    open_gate(work)
+    run(work, *steps)
+    assert work.rows("t") == ROWS
+
+
+def test_download_that_brought_nothing_is_tried_again(work):
+    work.write("get.sh", "cp feed.txt got.txt\n")
+    steps = [".SYSTEM 'sh get.sh';", mload("got.txt")]
+    run(work, *steps, code=12)
+    work.write("feed.txt", "1|a\n2|a\n")
+    run(work, *steps)
+    assert work.rows("t") == ROWS
+
+
+def test_failed_copy_can_be_made_up_for_by_hand(work):
+    steps = ["INSERT INTO passed VALUES (1);", ".SYSTEM 'cp feed.txt got.txt';", mload("got.txt")]
+    run(work, *steps, code=12)
+    work.write("feed.txt", "1|a\n2|a\n")
+    assert_refused(run(work, *steps, code=12), "run it yourself")
+    work.run("cp feed.txt got.txt")
+    run(work, *steps)
+    assert (work.rows("t"), work.rows("passed")) == (ROWS, ["1"])
+
+
 def test_others_may_update_a_control_table_that_the_job_reads_and_updates(work):
     work.query("INSERT INTO kept VALUES (5, 'mine'), (6, 'theirs')")
     own = "UPDATE kept SET v = 'done' WHERE k = 5;"

@@ -69,6 +69,12 @@ bool StepLedger::HasFinishedAnyOf(const std::vector<std::string>& steps) const {
                              [&](const StepRecord& step) { return texts.contains(step.first_words); });
 }
 
+bool StepLedger::HasFailed(const std::string& step) const {
+  const std::string words = FirstWordsOf(step);
+  return std::ranges::any_of(
+      finished_, [&](const StepRecord& record) { return record.code != 0 && record.first_words == words; });
+}
+
 const StepRecord* StepLedger::latest() const {
   if (open_) return &*open_;
   return finished_.empty() ? nullptr : &finished_.back();

@@ -43,6 +43,9 @@ class StepLedger {
   // `steps` are canonical.
   [[nodiscard]] bool HasFinishedAnyOf(const std::vector<std::string>& steps) const;
 
+  // Whether it has finished that step with a code other than 0.
+  [[nodiscard]] bool HasFailed(const std::string& step) const;
+
   // The last step recorded or begun, or null.
   [[nodiscard]] const StepRecord* latest() const;
   // The one that Replay last gave.

@@ -104,7 +104,15 @@ void TableMarks::BeginTask(engine::Session& session, std::span<const TableName> 
   }
 }
 
+// Whatever the job writes next may be a row of those views.
+void TableMarks::ForgetDeletionsThroughViews(engine::Session& session) {
+  for (auto& [key, mark] : marks_) {
+    if (mark.is_view && !std::exchange(mark.deletion, "").empty()) Store(session, mark);
+  }
+}
+
 bool TableMarks::SampleStream(engine::Session& session, const TableName& target) {
+  ForgetDeletionsThroughViews(session);
   const engine::TableProbe table(session, target);
   if (!table.has_lasting_rows()) return true;
   TableMark& mark = MarkOf(target);
@@ -118,6 +126,7 @@ bool TableMarks::SampleStream(engine::Session& session, const TableName& target)
 
 void TableMarks::EndTask(engine::Session& session, std::span<const TableName> targets,
                          const TaskCounts& counts, std::span<const TableUse> deletion) {
+  ForgetDeletionsThroughViews(session);
   const bool clears = !deletion.empty() && deletion.back().kind == TableUse::Kind::kClear;
   for (const TableUse& use : deletion) {
     if (use.kind != TableUse::Kind::kCopy) continue;
@@ -211,6 +220,9 @@ void TableMarks::NoteViewsAgain(engine::Session& session) {
 bool TableMarks::Apply(engine::Session& session, const ProbedUse& use, uint64_t rows,
                        const std::string& digest) {
   using enum TableUse::Kind;
+  if (use.kind == kCall || use.kind == kInsert || use.kind == kUpdate || use.kind == kUpsert ||
+      use.kind == kCreate || use.kind == kRename)
+    ForgetDeletionsThroughViews(session);
   if (use.kind == kCall || use.kind == kDropAll) return false;
   if (use.kind == kRead || use.table.has_session_rows()) return true;
   TableMark& mark = MarkOf(use.table.name());

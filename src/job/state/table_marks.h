@@ -87,6 +87,7 @@ class TableMarks {
   void NoteSource(engine::Session& session, const engine::TableProbe& table, uint64_t rows_copied);
   void NoteSourceAgain(engine::Session& session, const TableMark& mark);
   void NoteCopy(engine::Session& session, const engine::TableProbe& table, uint64_t rows, bool is_purged);
+  void ForgetDeletionsThroughViews(engine::Session& session);
   void NoteViewsAgain(engine::Session& session);
   void Store(engine::Session& session, const TableMark& mark);
 
