@@ -70,6 +70,7 @@ class ChunkDecoder : public Decoder {
     if (!batch.bad.empty() && batch.bad.back().number + 1 == end_number_) last = &batch.bad.back().bytes;
     const std::string& newline = file_->rules.newline;
     if (last == nullptr || last->ends_with(newline)) return;
+    if (file_->rules.mixed_ends && last->ends_with(file_->rules.carriage_return)) return;
     *last = batch.fields.arena().CopyText(std::string(*last) + newline).text();
   }
 

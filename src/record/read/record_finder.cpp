@@ -26,8 +26,10 @@ std::string RecordFinder::Take(uint64_t number) {
   std::string record(rest_.substr(0, framing_->framer->Next(rest_, true).size));
   rest_.remove_prefix(record.size());
   next_number_ = number + 1;
-  if (HasLineEnds(spec_, framing_->traits) && !record.ends_with(framing_->rules.newline))
-    record += framing_->rules.newline;
+  const TextRules& rules = framing_->rules;
+  const bool is_ended =
+      record.ends_with(rules.newline) || (rules.mixed_ends && record.ends_with(rules.carriage_return));
+  if (HasLineEnds(spec_, framing_->traits) && !is_ended) record += rules.newline;
   return record;
 }
 

@@ -143,5 +143,11 @@ TEST(VarText, RefusesARecordOverSixteenMebibytes) {
   EXPECT_TRUE(refused.messages.starts_with("file1, record 2: it is longer than the limit of 16 MiB"));
 }
 
+TEST(VarText, KeepsALoneReturnAsItCameAtTheEndOfAChunk) {
+  const std::string file = "a|b\rc|d\ne|f\rg|h\n";
+  const Trial trial{.types = {"VARCHAR(9)", "VARCHAR(9)"}};
+  EXPECT_EQ(ReadAll(trial.SpecOver({file}), 1).bytes, file);
+}
+
 }  // namespace
 }  // namespace longshore::record
