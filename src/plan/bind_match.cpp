@@ -36,8 +36,7 @@ bool AssignmentKeepsEquality(const Type& value, const Type& column) {
 // A number equals several texts: 7, 07 and 7.0. A date equals every moment of its day.
 bool EqualsSeveral(const Type& value, const Type& column) {
   if (column.IsCharacter()) return !value.IsCharacter();
-  return value.kind == TypeKind::kDate &&
-         (column.kind == TypeKind::kTimestamp || column.kind == TypeKind::kTimestampTz);
+  return value.kind == TypeKind::kDate && column.IsTimestamp();
 }
 
 class MatchBinder {

@@ -69,8 +69,7 @@ class ChunkDecoder : public Decoder {
     if (!batch.numbers.empty() && batch.numbers.back() + 1 == end_number_) last = &batch.bytes.back();
     if (!batch.bad.empty() && batch.bad.back().number + 1 == end_number_) last = &batch.bad.back().bytes;
     const std::string& newline = file_->rules.newline;
-    if (last == nullptr || last->ends_with(newline)) return;
-    if (file_->rules.mixed_ends && last->ends_with(file_->rules.carriage_return)) return;
+    if (last == nullptr || file_->rules.HasLineEnd(*last)) return;
     *last = batch.fields.arena().CopyText(std::string(*last) + newline).text();
   }
 

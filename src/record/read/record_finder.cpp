@@ -26,10 +26,8 @@ std::string RecordFinder::Take(uint64_t number) {
   std::string record(rest_.substr(0, framing_->framer->Next(rest_, true).size));
   rest_.remove_prefix(record.size());
   next_number_ = number + 1;
-  const TextRules& rules = framing_->rules;
-  const bool is_ended =
-      record.ends_with(rules.newline) || (rules.mixed_ends && record.ends_with(rules.carriage_return));
-  if (HasLineEnds(spec_, framing_->traits) && !is_ended) record += rules.newline;
+  if (HasLineEnds(spec_, framing_->traits) && !framing_->rules.HasLineEnd(record))
+    record += framing_->rules.newline;
   return record;
 }
 

@@ -52,6 +52,10 @@ struct TextRules {
   // The first CR in front of the first LF that is no part of its line end, or the size of `text`.
   [[nodiscard]] size_t FindLoneReturn(std::string_view text) const;
 
+  [[nodiscard]] bool HasLineEnd(std::string_view line) const {
+    return line.ends_with(newline) || (mixed_ends && line.ends_with(carriage_return));
+  }
+
   [[nodiscard]] std::string_view WithoutLineEnd(std::string_view line) const {
     if (line.ends_with(newline)) line.remove_suffix(newline.size());
     while (line.ends_with(carriage_return)) line.remove_suffix(carriage_return.size());
