@@ -21,7 +21,8 @@ namespace longshore::job {
 
 JobClock JobClock::Now() {
   const int64_t micros = NowMicros();
-  return {micros, static_cast<uint64_t>(getpid()), LocalZoneMinutes(micros)};
+  const int zone_minutes = LocalZoneMinutes(micros);
+  return {micros, static_cast<uint64_t>(getpid()), zone_minutes, micros, zone_minutes};
 }
 
 std::string JobClock::Format(const char* pattern) const {
@@ -32,8 +33,8 @@ std::string JobClock::Format(const char* pattern) const {
 void JobSite::SetRules() {
   rules.teradata = settings.teradata_conversions;
   rules.century_break = settings.century_break;
-  rules.now_micros = clock.micros;
-  rules.zone_minutes = clock.zone_minutes;
+  rules.now_micros = clock.sql_micros;
+  rules.zone_minutes = clock.sql_zone_minutes;
 }
 
 Error JobIsRunning(const TableName& job) {
@@ -84,7 +85,9 @@ Job::Job(JobSite& site, engine::Session& session, JobIdentity identity, std::chr
 }
 
 JobClock Job::StoredClock() const {
-  return {facts_.micros, facts_.serial, facts_.zone_minutes.value_or(LocalZoneMinutes(facts_.micros))};
+  const int zone_minutes = facts_.zone_minutes.value_or(LocalZoneMinutes(facts_.micros));
+  return {facts_.micros, facts_.serial, zone_minutes, facts_.sql_micros.value_or(facts_.micros),
+          facts_.sql_zone_minutes.value_or(zone_minutes)};
 }
 
 void Job::StoreFacts() { log_->Write(session_, log_key::kJob, Stored(facts_)); }
@@ -107,6 +110,8 @@ void Job::StartAfresh(const Planner& planner, bool discards_load) {
   facts_ = {.micros = site_.clock.micros,
             .serial = site_.clock.serial,
             .zone_minutes = site_.clock.zone_minutes,
+            .sql_micros = site_.clock.sql_micros,
+            .sql_zone_minutes = site_.clock.sql_zone_minutes,
             .unit_of_work = given_unit != nullptr && *given_unit != 0 ? given_unit : NewUuid(),
             .has_marks = true,
             .continues = continues};

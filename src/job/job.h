@@ -23,6 +23,8 @@ struct JobClock {
   int64_t micros = 0;
   uint64_t serial = 0;  // stands for Teradata's logon sequence number
   int zone_minutes = 0;
+  int64_t sql_micros = 0;  // for CURRENT_TIMESTAMP: later than `micros` once the job took a later day's input
+  int sql_zone_minutes = 0;
 
   static JobClock Now();
 
@@ -72,6 +74,7 @@ struct JobPlan {
   std::vector<TableUse> uses;          // of its SQL and its DELETE tasks, which may purge a source
   std::vector<std::string> once_only;  // steps that would fail, or tell the script otherwise, on a second run
   bool reads_clock = false;            // in its SQL
+  std::vector<std::string> dated;      // steps that use CURRENT_DATE
   bool has_module = false;
   bool has_files = false;          // it reads only files, and they are all there
   bool reads_only_tables = false;  // with its SQL, so those are its input
@@ -211,6 +214,8 @@ class Job {
   [[nodiscard]] bool is_stored() const { return facts_.micros != 0; }
   void StoreFacts();
   [[nodiscard]] JobClock StoredClock() const;
+  [[nodiscard]] bool TakesLaterInput(const JobPlan& plan) const;
+  [[nodiscard]] bool WouldMixDates(const JobPlan& plan, const Planner& planner) const;
   void StartAfresh(const Planner& planner, bool discards_load);
   void SetPlan(const JobPlan& plan);
 

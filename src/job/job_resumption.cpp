@@ -78,6 +78,10 @@ void Job::Resume(const Planner& planner) {
     repaired = plan.script != facts_.script || plan.contents != facts_.contents;
     has_new_files = plan.contents != facts_.contents && ResumesForNewFiles(plan, planner);
     if (plan.contents != facts_.contents && !facts_.fetched.empty()) facts_.fetched = site_.clock.Day();
+    if (TakesLaterInput(plan)) {
+      facts_.sql_micros = site_.clock.sql_micros;
+      facts_.sql_zone_minutes = site_.clock.sql_zone_minutes;
+    }
     SetPlan(plan);  // what follows the finished steps may have been repaired
     if (!earlier.accepted.empty()) site_.accepted = earlier.accepted;
   }
@@ -91,6 +95,19 @@ void Job::Resume(const Planner& planner) {
   log_->Erase(session_, std::array{log_key::kRequest});
   StoreFacts();
   transaction.Commit();
+}
+
+bool Job::TakesLaterInput(const JobPlan& plan) const {
+  return facts_.ended == Ended::kNo && !holds_input() && plan.contents != facts_.contents &&
+         StoredClock().Day() != site_.clock.Day();
+}
+
+// Variables keep their values, and SQL gets today's date. A step may look for rows by the date that an
+// earlier one gave them.
+bool Job::WouldMixDates(const JobPlan& plan, const Planner& planner) const {
+  const auto is_finished = [&](const std::string& step) { return ledger_->HasFinishedAnyOf({step}); };
+  return planner(nullptr).script != plan.script ||
+         (ledger_->HasFinishedAnyOf(plan.dated) && !std::ranges::all_of(plan.dated, is_finished));
 }
 
 // For a job that cannot start over. Its steps and its input are checked as they come.
@@ -111,8 +128,7 @@ void Job::CheckBinding(const JobPlan& plan, const Planner& planner) const {
   if (!difference && !has_proof && !IsRemaking()) {
     if (HasSameText(plan) && !facts_.accepted.empty() && plan.accepted != facts_.accepted) {
       difference = "a value that it accepts has changed";
-    } else if (!holds_input() && plan.contents != facts_.contents &&
-               StoredClock().Day() != site_.clock.Day() && planner(nullptr).script != plan.script) {
+    } else if (TakesLaterInput(plan) && WouldMixDates(plan, planner)) {
       difference = "its input has changed, and its script would still use the date of " + StoredClock().Day();
     }
   }

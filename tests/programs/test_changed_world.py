@@ -247,6 +247,36 @@ def test_download_of_an_earlier_day_is_not_taken_for_todays(work):
     assert work.rows("t") == [*ROWS, "3|tue"]
 
 
+def test_a_later_days_file_gets_that_days_date(work):
+    monday, tuesday = {"TZ": "<-12>12"}, {"TZ": "<+14>-14"}
+    work.sql("CREATE TABLE began (moment TIMESTAMP);")
+    start = """CREATE TABLE d (k INTEGER, v VARCHAR(9), given DATE, made DATE DEFAULT CURRENT_DATE);
+               INSERT INTO began VALUES (CURRENT_TIMESTAMP);"""
+    task = (
+        mload().replace("TABLES t", "TABLES d").replace("t VALUES (:k, :v", "d (k, v, given) (:k, :v, DATE")
+    )
+    run(work, start, GATE, task, code=12, **monday)
+    open_gate(work)
+    work.write("in.txt", "3|tue\n")
+    run(work, start, GATE, task, **tuesday)
+    ((first_day,),) = work.query("SELECT CAST(moment AS DATE) FROM began")
+    ((key, given, made),) = work.query("SELECT k, given, made FROM d")
+    assert key == "3" and given == made > first_day
+
+
+def test_steps_that_share_a_date_are_not_given_two(work):
+    monday, tuesday = {"TZ": "<-12>12"}, {"TZ": "<+14>-14"}
+    steps = ["INSERT INTO kept VALUES (CURRENT_DATE, 'open');", GATE, mload()]
+    close = "UPDATE kept SET v = 'done' WHERE k = CAST(CURRENT_DATE AS INTEGER);"
+    run(work, *steps, close, code=12, **monday)
+    open_gate(work)
+    work.write("in.txt", "3|tue\n")
+    assert_refused(run(work, *steps, close, code=12, **tuesday), "would still use the date of")
+    assert work.rows("t") == []
+    run(work, *steps, "UPDATE kept SET v = 'done';", **tuesday)
+    assert work.rows("t") == ["3|tue"]
+
+
 @pytest.mark.engines("duckdb", "plain")
 def test_rows_backed_out_from_among_older_ones_are_missed(work):
     work.query("INSERT INTO t VALUES (7, 'old'), (8, 'old'), (9, 'old')")

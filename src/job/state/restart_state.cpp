@@ -67,6 +67,8 @@ void ListMembers(Members& member, JobFacts& facts) {
   member("clock", facts.micros);
   member("serial", facts.serial);
   member("zone minutes", facts.zone_minutes);
+  member("SQL clock", facts.sql_micros);
+  member("SQL zone minutes", facts.sql_zone_minutes);
   member("unit of work", facts.unit_of_work);
   member("restarts", facts.restarts);
   member.AsWord("ended", facts.ended, std::to_array<std::string_view>({"", "paused", "finished"}));

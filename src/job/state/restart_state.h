@@ -42,6 +42,10 @@ struct JobFacts {
   uint64_t serial = 0;
   std::optional<int> zone_minutes;
 
+  // What its SQL takes for the present; else the above.
+  std::optional<int64_t> sql_micros;
+  std::optional<int> sql_zone_minutes;
+
   std::string unit_of_work;
   uint64_t restarts = 0;
   Ended ended = Ended::kNo;

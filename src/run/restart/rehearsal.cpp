@@ -139,10 +139,22 @@ bool DefinesViewOrMacro(const script::Step& step) {
   return std::holds_alternative<sql::CreateView>(body) || std::holds_alternative<sql::CreateMacro>(body);
 }
 
+// To declare a default is no use of it.
+bool UsesDate(std::string step) {
+  static const RE2 as_default(R"((?i)\bDEFAULT CURRENT_DATE\b)");
+  static const RE2 date(R"((?i)\bCURRENT_DATE\b)");
+  RE2::GlobalReplace(&step, as_default, "");
+  return RE2::PartialMatch(step, date);
+}
+
 void AddOnceOnlySteps(const Rehearsal& rehearsal, job::JobPlan& plan) {
   static const RE2 clock(R"((?i)\bCURRENT_(DATE|TIME|TIMESTAMP)\b)");
   for (const script::Step& step : rehearsal.steps) {
-    if (DefinesViewOrMacro(step)) plan.once_only.push_back(step.canonical);
+    if (DefinesViewOrMacro(step)) {
+      plan.once_only.push_back(step.canonical);
+    } else if (UsesDate(step.canonical)) {
+      plan.dated.push_back(step.canonical);
+    }
     plan.reads_clock = plan.reads_clock || RE2::PartialMatch(step.canonical, clock);
   }
   for (const size_t count : rehearsal.tested_steps) {
