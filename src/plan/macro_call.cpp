@@ -49,6 +49,7 @@ class MacroArguments {
       expression.text = fields_[index];
       expression = {.kind = sql::ExpressionKind::kCast,
                     .assigns = true,
+                    .not_null = parameter.not_null,
                     .uppercase = parameter.uppercase,
                     .case_rule = parameter.case_rule,
                     .children = {expression},

@@ -89,6 +89,7 @@ struct Expression {
   bool distinct = false;  // COUNT(DISTINCT a)
   bool postfix = false;   // a (INTEGER), not CAST(a AS INTEGER)
   bool assigns = false;   // a cast that no text spells: of an argument to its macro's parameter
+  bool not_null = false;  // that parameter is
   bool uppercase = false;
   CaseRule case_rule = CaseRule::kUnstated;
   uint16_t height = 1;  // kept by the parser, for kNestingMax

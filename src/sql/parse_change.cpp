@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <span>
 
 #include "base/text.h"
 #include "sql/grammar.h"
@@ -121,28 +120,28 @@ std::optional<Expression> ReadWhereOrAll(Cursor& cursor) {
   return std::nullopt;
 }
 
-// A column that is written, with or without its table, which is none of `sources`.
-std::string ReadWrittenColumn(Cursor& cursor, const TableName& target, std::span<const FromItem> sources) {
+// A column that is written, with or without its table.
+std::string ReadWrittenColumn(Cursor& cursor, const TableName& target, const std::string& alias) {
   std::string column = cursor.AnyName("a column name");
-  const auto is_named = [&](const FromItem& item) {
-    return SameName(item.alias.empty() ? item.table.name : item.alias, column);
-  };
-  while (cursor.At(".")) {
-    if (!cursor.After(cursor.Second()).Is(".") && !SameName(column, target.name) &&
-        std::ranges::any_of(sources, is_named))
-      cursor.Refuse(fmt::format("only the target's columns can be set, and {} is a source", column));
-    cursor.Take();
+  TableName owner;
+  while (cursor.Accept(".")) {
+    owner = {owner.name, column};
     column = cursor.AnyName("a column name");
   }
+  const bool is_elsewhere =
+      !owner.database.empty() && !target.database.empty() && !SameName(owner.database, target.database);
+  if (is_elsewhere ||
+      (!owner.name.empty() && !SameName(owner.name, target.name) && !SameName(owner.name, alias)))
+    cursor.Refuse(
+        fmt::format("only the target's columns can be set, and {} is not the target", owner.ToString()));
   return column;
 }
 
-std::vector<Assignment> ReadAssignments(Cursor& cursor, const TableName& target,
-                                        std::span<const FromItem> sources) {
+std::vector<Assignment> ReadAssignments(Cursor& cursor, const TableName& target, const std::string& alias) {
   std::vector<Assignment> assignments;
   cursor.Expect("SET");
   do {
-    std::string column = ReadWrittenColumn(cursor, target, sources);
+    std::string column = ReadWrittenColumn(cursor, target, alias);
     cursor.Expect("=");
     assignments.push_back({std::move(column), ReadValueOrDefault(cursor)});
   } while (cursor.Accept(","));
@@ -167,13 +166,13 @@ FromItem ReadMergeSource(Cursor& cursor) {
   return source;
 }
 
-Insert ReadMergeInsert(Cursor& cursor, const TableName& table) {
+Insert ReadMergeInsert(Cursor& cursor, const TableName& table, const std::string& alias) {
   Insert insert{.table = table};
   if (!cursor.AcceptOneOf("INSERT INS")) cursor.Fail("INSERT");
   if (cursor.At("(") && cursor.AfterGroup(cursor.Peek()).IsOneOf("VALUES (")) {
     cursor.Take();
     do {
-      insert.columns.push_back(ReadWrittenColumn(cursor, table, {}));
+      insert.columns.push_back(ReadWrittenColumn(cursor, table, alias));
     } while (cursor.Accept(","));
     cursor.Expect(")");
   }
@@ -210,7 +209,7 @@ Update ReadUpdate(Cursor& cursor) {
   update.alias = ReadAlias(cursor);
   if (cursor.Accept("FROM")) update.from = ReadFromList(cursor);
   TakeTargetFromList(update);
-  update.assignments = ReadAssignments(cursor, update.table, update.from);
+  update.assignments = ReadAssignments(cursor, update.table, update.alias);
   if (cursor.At("FROM")) cursor.Refuse("in Teradata's UPDATE, FROM comes before SET");
   update.where = ReadWhereOrAll(cursor);
   RequireClearTarget(update, written, place);
@@ -254,11 +253,11 @@ Merge ReadMerge(Cursor& cursor) {
     cursor.Expect("MATCHED");
     cursor.Expect("THEN");
     if (!matches) {
-      merge.insert = ReadMergeInsert(cursor, merge.table);
+      merge.insert = ReadMergeInsert(cursor, merge.table, merge.alias);
     } else if (cursor.ExpectOneOf("UPDATE UPD DELETE DEL").IsOneOf("DELETE DEL")) {
       merge.deletes = true;
     } else {
-      merge.assignments = ReadAssignments(cursor, merge.table, {&merge.source, 1});
+      merge.assignments = ReadAssignments(cursor, merge.table, merge.alias);
     }
   } while (cursor.At("WHEN"));
   if (cursor.At("LOGGING")) cursor.Unsupported("LOGGING ERRORS");

@@ -6,6 +6,7 @@
 
 #include "eval/functions/shared.h"
 #include "eval/sql/conversion.h"
+#include "value/codes.h"
 #include "value/format/format.h"
 
 namespace longshore::eval {
@@ -34,8 +35,16 @@ Type TypeOfCast(const Call& call) {
   return type;
 }
 
+Fault RefuseNullArgument(const Value* args, Value& out, Arena& /*arena*/) {
+  out = args[0];
+  return out.is_null() ? Fault{code::kNullInNotNull, "is empty, but its macro's parameter is NOT NULL"}
+                       : Fault{};
+}
+
 NodePointer BindCast(Call& call) {
-  const NodePointer cast = MakeConversion(call.args[0], TypeOfCast(call), KindOfCast(call.tree), call.rules);
+  NodePointer cast = MakeConversion(call.args[0], TypeOfCast(call), KindOfCast(call.tree), call.rules);
+  if (call.tree.not_null)
+    cast = MakeOperation(Action::kLenientCall, "NOT NULL", cast->type, {cast}, RefuseNullArgument);
   return call.tree.uppercase ? MakeUpperCase(cast) : cast;
 }
 
