@@ -174,10 +174,18 @@ void PrintRejectsAsCsv(engine::Session& session, const RejectTables& tables, uin
   printer.End();
 }
 
-// What the load skips in front of its records.
-std::string HeaderOfRejects(engine::Session& session, const RejectTables& tables) {
+struct RejectedFiles {
+  std::string header;                // what the load skips in front of its records
+  std::set<std::string> read_again;  // by more than one import
+};
+
+RejectedFiles SurveyRejectedFiles(engine::Session& session, const RejectTables& tables) {
+  RejectedFiles files;
+  std::map<std::string, int> imports;
   std::optional<rejects::Reject> first;
   ForEachReject(session, tables, [&](const rejects::Reject& reject) {
+    if (imports.try_emplace(reject.file, reject.import_number).first->second != reject.import_number)
+      files.read_again.insert(reject.file);
     if (reject.record.empty()) return;
     if (!first) first = reject;
     if (reject.header == first->header) return;
@@ -185,17 +193,7 @@ std::string HeaderOfRejects(engine::Session& session, const RejectTables& tables
         "{} and {} have different headers, so their records cannot go into one file; choose with --file NAME",
         first->file, reject.file));
   });
-  return first ? first->header : "";
-}
-
-// The files that more than one import has read.
-std::set<std::string> FilesReadAgain(engine::Session& session, const RejectTables& tables) {
-  std::map<std::string, int> imports;
-  std::set<std::string> files;
-  ForEachReject(session, tables, [&](const rejects::Reject& reject) {
-    if (imports.try_emplace(reject.file, reject.import_number).first->second != reject.import_number)
-      files.insert(reject.file);
-  });
+  if (first) files.header = first->header;
   return files;
 }
 
@@ -209,17 +207,16 @@ ReturnCode WriteRefusedRecords(engine::Session& session, const RejectTables& tab
     uint64_t written = 0;
   };
   std::map<std::pair<std::string, std::string>, Copies> copies_here;
-  const std::set<std::string> read_again = FilesReadAgain(session, tables);
-  std::map<std::string, int> first_imports;  // by digest, for the records of those
+  const RejectedFiles files = SurveyRejectedFiles(session, tables);
+  std::map<std::string, int> first_imports;  // by digest, for the records of files that were read again
   uint64_t written = 0;
   uint64_t missing = 0;
-  const std::string header = HeaderOfRejects(session, tables);
-  std::string before = header;
+  std::string before = files.header;
   ForEachReject(session, tables, [&](const rejects::Reject& reject) {
     if (const std::pair here(reject.import_number, reject.record_number);
         std::exchange(position, here) != here)
       copies_here.clear();
-    if (read_again.contains(reject.file)) {
+    if (files.read_again.contains(reject.file)) {
       const std::string digest =
           Digest(fmt::format("{} {}\n{}", reject.record_number, reject.file, reject.record));
       if (first_imports.try_emplace(digest, reject.import_number).first->second != reject.import_number)
@@ -234,13 +231,13 @@ ReturnCode WriteRefusedRecords(engine::Session& session, const RejectTables& tab
     if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size())
       throw SystemError("cannot write the records");
     // A file's last record may have no line end.
-    before = header.ends_with('\n') && !bytes.ends_with('\n') ? "\n" : "";
+    before = files.header.ends_with('\n') && !bytes.ends_with('\n') ? "\n" : "";
   });
   if (std::fflush(stdout) != 0) throw SystemError("cannot write the records");
   fmt::print(stderr, "longshore: wrote {}{}\n", CountOf(written, "record"),
-             written == 0     ? ""
-             : header.empty() ? ", with no header in front"
-                              : ", after the file's header");
+             written == 0           ? ""
+             : files.header.empty() ? ", with no header in front"
+                                    : ", after the file's header");
   if (missing == 0) return ReturnCode::kOk;
   fmt::print(stderr,
              "longshore: left out {} whose bytes were not kept, as the input could not be read again; the "

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "sql/column_names.h"
 #include "sql/parser.h"
 
 namespace longshore::plan {
@@ -24,11 +25,6 @@ bool OnlyPicksFromOneTable(const sql::Query& query) {
          });
 }
 
-void RenameVisible(std::vector<Target::VisibleColumn>& columns, const std::vector<std::string>& names) {
-  for (size_t index = 0; index < std::min(names.size(), columns.size()); ++index)
-    columns[index].name = names[index];
-}
-
 std::vector<Target::VisibleColumn> ColumnsOfView(const sql::CreateView& view, const Target& below) {
   std::vector<Target::VisibleColumn> columns;
   for (const sql::SelectItem& item : view.query->select.items) {
@@ -44,7 +40,7 @@ std::vector<Target::VisibleColumn> ColumnsOfView(const sql::CreateView& view, co
     }
     columns.push_back({item.alias.empty() ? item.value.text : item.alias, *column});
   }
-  RenameVisible(columns, view.columns);
+  sql::ApplyColumnNames(columns, view.columns);
   return columns;
 }
 
@@ -74,7 +70,7 @@ Target FindTargetBelow(const TableName& name, const sql::Place& place, const Sch
   for (const sql::SelectItem& item : select.items) require_own(item.value);
   if (select.where) require_own(*select.where);
   Target target = FindTargetBelow(base, place, schema, rules, depth + 1);
-  RenameVisible(target.columns, select.from[0].column_aliases);
+  sql::ApplyColumnNames(target.columns, select.from[0].column_aliases);
   if (const auto& where = view.query->select.where) {
     target.filters.push_back(eval::Expression::Bind(*where, target.RowScope(), rules));
   }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "eval/typing.h"
 #include "query/bind/binder.h"
+#include "sql/column_names.h"
 #include "sql/print.h"
 #include "sql/walk.h"
 #include "value/format/integer_result.h"
@@ -23,7 +24,7 @@ void RequireNames(size_t columns, const std::vector<std::string>& names) {
 template <typename Named>
 void RenameColumns(std::vector<Named>& columns, const std::vector<std::string>& names) {
   RequireNames(columns.size(), names);
-  for (size_t index = 0; index < names.size(); ++index) columns[index].name = names[index];
+  sql::ApplyColumnNames(columns, names);
 }
 
 // A bare number in GROUP BY or ORDER BY.

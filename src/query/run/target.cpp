@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "engine/failure.h"
 #include "engine/quote.h"
+#include "sql/column_names.h"
 #include "sql/parser.h"
 
 namespace longshore::query {
@@ -20,11 +21,6 @@ bool ShowsRowsOfOneTable(const sql::Query& query) {
          !select.sample && select.group_by.empty() && !select.having && !select.qualify &&
          std::ranges::none_of(select.items,
                               [](const sql::SelectItem& item) { return ReadsOtherRows(item.value); });
-}
-
-void RenameTerms(std::vector<NamedTerm>& columns, const std::vector<std::string>& names) {
-  for (size_t index = 0; index < std::min(names.size(), columns.size()); ++index)
-    columns[index].name = names[index];
 }
 
 }  // namespace
@@ -55,11 +51,11 @@ WriteTarget::Sight WriteTarget::Through(Compiler& compiler, Range row) const {
     const sql::FromItem& source = select.from.front();
     Scope scope{.ranges = {sight.range}, .items = &select.items};
     scope.ranges.front().name = source.alias.empty() ? source.table : TableName{"", source.alias};
-    RenameTerms(scope.ranges.front().columns, source.column_aliases);
+    sql::ApplyColumnNames(scope.ranges.front().columns, source.column_aliases);
     if (select.where) sight.filters.push_back(compiler.Condition(*select.where, scope));
     if (view.check_option) sight.checks = sight.filters;
     sight.range.columns = compiler.binder.Items(select.items, scope);
-    RenameTerms(sight.range.columns, view.columns);
+    sql::ApplyColumnNames(sight.range.columns, view.columns);
   }
   sight.range.name = name_;
   for (const NamedTerm& column : sight.range.columns) {
