@@ -220,6 +220,7 @@ class PostgresInspector final : public Inspector {
     const ColumnList all = table.AllColumns();
     if (traits.Boolean(0, 0)) table.reactions.push_back({Pace::kOneAtATime, true, true, all, all, true});
     if (traits.Boolean(0, 4)) table.reactions.push_back({Pace::kInOrder, true, true, all});
+    if (traits.Boolean(0, 1)) ReadReferencesOfParts(connection_, relation.handle, table);
     table.has_triggers = !table.reactions.empty();
     table.has_row_security = traits.Boolean(0, 5);
     if (table.has_row_security) table.reactions.push_back({Pace::kEachChange, true, true, all});

@@ -70,6 +70,15 @@ WHERE k.contype = 'f' AND $1 IN (k.conrelid, k.confrelid) AND s.rel = $1 AND c.o
   AND (own.attrelid, own.attnum) = (s.rel, p.num) AND (other.attrelid, other.attnum) = (s.rel2, p.num2)
 ORDER BY 1, k.oid, p.place)";
 
+// Foreign keys that only a partition or an heir has: whether it is their parent, or else which table is.
+constexpr const char* kReferencesOfPartsQuery = R"(
+WITH RECURSIVE tree(oid) AS (SELECT $1::oid UNION SELECT inhrelid FROM pg_inherits, tree WHERE inhparent = oid)
+SELECT DISTINCT k.conrelid IN (TABLE tree), k.confrelid IN (TABLE tree), nspname, relname
+FROM pg_constraint k JOIN pg_class c ON c.oid = k.confrelid JOIN pg_namespace n ON n.oid = relnamespace
+WHERE k.contype = 'f' AND k.conparentid = 0
+  AND (k.conrelid <> $1 AND k.conrelid IN (TABLE tree) OR k.confrelid <> $1 AND k.confrelid IN (TABLE tree))
+ORDER BY 1, 2, 3, 4)";
+
 // The tables that a cascade into this one can reach, and whether each has triggers of its own.
 constexpr const char* kCascadeQuery = R"(
 WITH RECURSIVE reached(oid) AS (SELECT $1::oid UNION SELECT conrelid FROM pg_constraint, reached
@@ -170,6 +179,19 @@ void ReadTriggers(Connection& connection, const std::string& oid, Table& table) 
     if (reaction.pace == Pace::kInOrder && ordered_phases.size() > 1) reaction.pace = Pace::kOneAtATime;
     table.reactions.push_back(std::move(reaction));
     table.has_triggers = true;
+  }
+}
+
+void ReadReferencesOfParts(Connection& connection, const std::string& oid, Table& table) {
+  const TextResult rows = connection.Execute(kReferencesOfPartsQuery, {oid});
+  for (size_t row = 0; row < rows.rows.size(); ++row) {
+    const bool is_parent = rows.Boolean(row, 1);
+    // A parent that the task writes too goes stale as one that a trigger writes does.
+    table.reactions.push_back({.pace = is_parent ? Pace::kOneAtATime : Pace::kInOrder,
+                               .on_insert = rows.Boolean(row, 0),
+                               .on_delete = is_parent,
+                               .on_update = table.AllColumns(),
+                               .writes = {{rows.Text(row, 2), rows.Text(row, 3)}}});
   }
 }
 
