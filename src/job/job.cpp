@@ -158,11 +158,13 @@ void Job::SetPlan(const JobPlan& plan) {
   facts_.contents = plan.contents.value_or("");
   facts_.outline = plan.outline;
   facts_.accepted = plan.accepted;
+  facts_.text = plan.text;
   site_.script_uses = plan.uses;
   facts_.settings = SettingsForInput(site_.settings, identity_.utility);
   facts_.remaking.clear();
   facts_.sources.emplace();
   for (const JobPlan::Source& source : plan.sources) *facts_.sources += source.digest;
+  for (const JobPlan::Source& file : plan.tested) *facts_.sources += file.digest;
 }
 
 void Job::Replan(const std::optional<JobPlan>& plan, bool after_shell) {

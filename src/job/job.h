@@ -70,6 +70,7 @@ struct JobPlan {
 
   std::string outline;                 // its steps, whatever the values of its variables
   std::string accepted;                // its .ACCEPT values, as of today
+  std::string text;                    // as written, if its variables come from outside it
   std::vector<std::string> steps;      // canonical
   std::vector<TableUse> uses;          // of its SQL and its DELETE tasks, which may purge a source
   std::vector<std::string> once_only;  // steps that would fail, or tell the script otherwise, on a second run
@@ -86,6 +87,7 @@ struct JobPlan {
     std::string digest;  // of its path and fingerprint
   };
   std::vector<Source> sources;
+  std::vector<Source> tested;     // files that are there for a command whose status the script reads
   bool may_fetch_unseen = false;  // a command may bring input from elsewhere than those
 
   void AddUsesOf(const sql::Statement& statement);
@@ -224,6 +226,7 @@ class Job {
   void Resume(const Planner& planner);
   void CheckPlan(const JobPlan& plan, const Planner& planner) const;
   void CheckSources(const JobPlan& plan) const;
+  void CheckTestedFiles(const JobPlan& plan) const;
   void CheckBinding(const JobPlan& plan, const Planner& planner) const;
   [[nodiscard]] bool IsRemaking() const;
   [[nodiscard]] bool HasSameText(const JobPlan& plan) const;

@@ -72,6 +72,7 @@ void Job::Resume(const Planner& planner) {
     const JobPlan plan = planner(&earlier);
     CheckPlan(plan, planner);
     CheckSources(plan);
+    CheckTestedFiles(plan);
     site_.script_uses = plan.uses;
     CheckTables(&plan);
     CheckSettings(plan);
@@ -128,6 +129,10 @@ void Job::CheckBinding(const JobPlan& plan, const Planner& planner) const {
   if (!difference && !has_proof && !IsRemaking()) {
     if (HasSameText(plan) && !facts_.accepted.empty() && plan.accepted != facts_.accepted) {
       difference = "a value that it accepts has changed";
+    } else if (holds_input() && !plan.text.empty() && plan.text == facts_.text &&
+               plan.script != facts_.script && StoredClock().Day() != site_.clock.Day()) {
+      difference =
+          "its variables have changed, while the input that it read on " + StoredClock().Day() + " is gone";
     } else if (TakesLaterInput(plan) && WouldMixDates(plan, planner)) {
       difference = "its input has changed, and its script would still use the date of " + StoredClock().Day();
     }
@@ -169,6 +174,19 @@ void Job::CheckSources(const JobPlan& plan) const {
     }
     const std::string difference = fmt::format(
         "the file {} has changed since a finished command made the job's input from it", source.path);
+    if (must_resume()) throw CannotResume(difference);
+    throw StartOver{difference};
+  }
+}
+
+// A finished command keeps its status, so the script would pass over a file that has come since.
+void Job::CheckTestedFiles(const JobPlan& plan) const {
+  if (!facts_.sources || IsRemaking()) return;
+  for (const JobPlan::Source& file : plan.tested) {
+    if (facts_.sources->find(file.digest) != std::string::npos || !ledger_->HasFailed(file.command)) continue;
+    const std::string difference = fmt::format(
+        "the file {} has come since a finished command looked for it, and the script went on without it",
+        file.path);
     if (must_resume()) throw CannotResume(difference);
     throw StartOver{difference};
   }

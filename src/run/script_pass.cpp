@@ -120,7 +120,16 @@ void ScriptPass::Do(const script::Logoff& logoff) {
   if (logoff.implied && run_.utility == Utility::kFastLoad && !repeated()) {
     site_.events.Say("Warning: EOF on INPUT stream");
   }
-  if (!loading_ && !logoff.inside_task) return;
+  if (!loading_ && !logoff.inside_task) {
+    if (logoff.return_code > 0 && run_.runner.job() != nullptr && job().holds_input()) {
+      site_.events.Say(
+          fmt::format("The script itself ends the job with {}. What it has loaded stays, and a rerun "
+                      "would load it again.",
+                      logoff.return_code),
+          event::Severity::kNotice);
+    }
+    return;
+  }
   if (bulk_) bulk_->Pause();
   if (!loading_) {
     site_.events.Say("The script ends inside a task, so nothing of that task was loaded.",

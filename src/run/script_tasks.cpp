@@ -152,7 +152,7 @@ void ScriptPass::Do(const script::LoadInsert& insert) {
     return;
   }
   LS_CHECK(bulk_ != nullptr);
-  bulk_context_->Run(plan, [&] { bulk_->Insert(insert); });
+  bulk_context_->Run(plan, [&] { bulk_->Insert(insert, Digest(step_->canonical)); });
 }
 
 void ScriptPass::Do(const script::EndLoading& /*end*/) {

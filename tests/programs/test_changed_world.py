@@ -741,6 +741,60 @@ def test_paused_task_does_not_stand_in_for_a_file_that_is_missing(work):
     assert work.rows("t") == []
 
 
+def test_scripts_of_one_load_may_all_be_repeated(work):
+    work.sql("CREATE MULTISET TABLE heap (k INTEGER, v VARCHAR(9)) NO PRIMARY INDEX;")
+    first = fastload("heap", "")
+    second = first.replace("in.txt", "second.txt")
+    last = first.replace("in.txt", "last.txt") + " END LOADING;"
+    work.write("second.txt", "3|b\n")
+    for _ in range(2):
+        run(work, first, utility="fastload", code=4)
+        run(work, second, utility="fastload", code=4)
+        run(work, last, utility="fastload", code=12)
+        work.run("touch in.txt")
+    run(work, first, utility="fastload", code=4)
+    work.write("second.txt", "4|b\n")  # other records under the same name are the next file
+    run(work, second, utility="fastload", code=4)
+    run(work, "RECORD 2;", first, utility="fastload", code=4)
+    work.write("last.txt", "5|c\n")
+    run(work, last, utility="fastload")
+    assert work.rows("heap") == [*ROWS, "2|a", "3|b", "4|b", "5|c"]
+
+
+@pytest.mark.parametrize("before", ["true", "touch extra.txt"])
+def test_file_that_came_after_the_script_looked_for_it_is_not_passed_over(work, before):
+    optional = [".SYSTEM 'test -s extra.txt';", ".IF &SYSRC = 0 THEN;", again("extra.txt"), ".ENDIF;"]
+    steps = [mload(), *optional, GATE, ".SYSTEM 'rm -f extra.txt';"]
+    work.run(before)
+    run(work, *steps, code=12)
+    open_gate(work)
+    work.write("extra.txt", "3|b\n")
+    assert_refused(run(work, *steps, code=12), "extra.txt has come since")
+    work.run("mv extra.txt later.txt")
+    run(work, *steps)
+    assert work.rows("t") == ROWS
+
+
+def test_file_that_the_job_makes_after_looking_for_it_is_no_news(work):
+    steps = [
+        ".SYSTEM 'test -f flag';",
+        ".IF &SYSRC <> 0 THEN;",
+        ".SYSTEM 'date > flag';",
+        mload(),
+        ".ENDIF;",
+        GATE,
+    ]
+    run(work, *steps, code=12)
+    open_gate(work)
+    run(work, *steps)
+    assert work.rows("t") == ROWS
+
+
+def test_own_return_code_finishes_the_job_and_says_so(work):
+    assert "a rerun would load it again" in run(work, mload(), ".LOGOFF 12;", code=12).stderr
+    assert "lg" not in work.tables()
+
+
 def test_rejects_of_a_paused_load_are_kept_from_other_jobs(work):
     work.write("in.txt", "1|a\nx|a\n")
     run(work, fastload("t", ""), utility="fastload", code=4)

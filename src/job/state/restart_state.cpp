@@ -79,6 +79,7 @@ void ListMembers(Members& member, JobFacts& facts) {
   member("contents", facts.contents);
   member("outline", facts.outline);
   member("accepted", facts.accepted);
+  member("text", facts.text);
   member("sources", facts.sources);
   member("settings", facts.settings);
   member("rewritten", facts.rewritten);

@@ -58,6 +58,7 @@ struct JobFacts {
   std::string contents;
   std::string outline;
   std::string accepted;
+  std::string text;
   std::optional<std::string> sources;
 
   std::vector<NamedValue> settings;  // SettingsForInput

@@ -12,6 +12,23 @@
 namespace longshore::run {
 namespace {
 
+struct CommandWord {
+  std::string text;
+  bool is_output;  // of a redirection
+};
+
+std::vector<CommandWord> WordsOfCommand(const std::string& command) {
+  constexpr const char* kSeparators = " \t\n'\"<>|&;()=";
+  std::vector<CommandWord> words;
+  for (size_t end = 0, start = 0;
+       (start = command.find_first_not_of(kSeparators, end)) != std::string::npos;) {
+    const bool is_output = command.find('>', end) < start;
+    end = command.find_first_of(kSeparators, start);
+    words.push_back({command.substr(start, end - start), is_output});
+  }
+  return words;
+}
+
 std::string BaseName(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
 // Whether each of its programs is a usual one that reads nothing but the files that it is given.
@@ -29,7 +46,6 @@ void InputSources::AddInputs(const std::vector<std::string>& files) {
 }
 
 void InputSources::AddCommand(const std::string& command, const std::string& canonical) {
-  constexpr const char* kSeparators = " \t\n'\"<>|&;()=";
   if (needed_.empty()) return;
   plan_.may_fetch_unseen = plan_.may_fetch_unseen || !ReadsOnlyNamedFiles(command);
   // As in.txt.gz does in.txt.
@@ -47,11 +63,7 @@ void InputSources::AddCommand(const std::string& command, const std::string& can
   };
   bool makes_needed = false;
   std::vector<std::string> read;
-  for (size_t end = 0, start = 0;
-       (start = command.find_first_not_of(kSeparators, end)) != std::string::npos;) {
-    const bool is_output = command.find('>', end) < start;
-    end = command.find_first_of(kSeparators, start);
-    const std::string word = command.substr(start, end - start);
+  for (const auto& [word, is_output] : WordsOfCommand(command)) {
     makes_needed = makes_needed || names_needed(word);
     if (is_output || std::ranges::count(needed_, word) > 0) continue;
     for (const std::string& path : record::MatchingFiles(word)) {
@@ -63,6 +75,19 @@ void InputSources::AddCommand(const std::string& command, const std::string& can
   for (const std::string& path : read)
     plan_.sources.push_back({canonical, path, Digest(path + record::Fingerprint(path).value_or(""))});
   AddInputs(read);
+}
+
+void AddTestedFiles(const std::string& command, const std::string& canonical, job::JobPlan& plan) {
+  for (const auto& [word, is_output] : WordsOfCommand(command)) {
+    if (is_output) continue;
+    for (const std::string& path : record::MatchingFiles(word)) {
+      const std::optional<uint64_t> size = RegularFileSize(path);
+      if (!size) continue;
+      // Its other changes may be no news, as a log's are not.
+      plan.tested.push_back({canonical, path, Digest("there " + path)});
+      if (*size > 0) plan.tested.push_back({canonical, path, Digest("filled " + path)});
+    }
+  }
 }
 
 }  // namespace longshore::run

@@ -158,10 +158,14 @@ void AddOnceOnlySteps(const Rehearsal& rehearsal, job::JobPlan& plan) {
     plan.reads_clock = plan.reads_clock || RE2::PartialMatch(step.canonical, clock);
   }
   for (const size_t count : rehearsal.tested_steps) {
-    const script::Step* tested = count > 0 ? &rehearsal.steps[count - 1] : nullptr;
+    if (count == 0) continue;
+    const script::Step& tested = rehearsal.steps[count - 1];
     // A command's status is that of today's world.
-    if (tested != nullptr && !std::holds_alternative<script::System>(tested->action))
-      plan.once_only.push_back(tested->canonical);
+    if (const auto* system = std::get_if<script::System>(&tested.action)) {
+      AddTestedFiles(system->command, tested.canonical, plan);
+    } else {
+      plan.once_only.push_back(tested.canonical);
+    }
   }
 }
 

@@ -137,7 +137,7 @@ std::string CanonicalOf(const Consumer& ddl, const std::vector<sql::Statement>& 
 }
 
 job::JobPlan PlanOf(const script::tpt::Job& script, const Settings& settings) {
-  job::JobPlan plan;
+  job::JobPlan plan{.text = script.digest};
   std::vector<std::string> files;
   bool has_query = false;
   for (const JobStep& step : script.steps) {

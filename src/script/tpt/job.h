@@ -131,6 +131,7 @@ struct JobStep {
 struct Job {
   std::string name;     // of DEFINE JOB
   std::string charset;  // empty if the script names none
+  std::string digest;   // of its text, whatever the values of its variables
   std::vector<JobStep> steps;
   std::vector<Error> warnings;
 };

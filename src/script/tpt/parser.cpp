@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "base/digest.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "script/tpt/apply.h"
@@ -447,7 +448,10 @@ class JobParser {
 }  // namespace
 
 Job ReadJob(const std::string& file, std::string text, Variables variables, const ReadInclude& include) {
-  return JobParser(file, std::move(text), std::move(variables), include).Read();
+  std::string digest = Digest(text);
+  Job job = JobParser(file, std::move(text), std::move(variables), include).Read();
+  job.digest = std::move(digest);
+  return job;
 }
 
 }  // namespace longshore::script::tpt

@@ -18,6 +18,7 @@ void ListMembers(Members& member, DefaultedColumn& stored) { member("column", st
 void ListMembers(Members& member, FastLoadFile& file) {
   member("name", file.name);
   member("fingerprint", file.fingerprint);
+  member("step", file.step);
   member("base", file.base);
   member("finished", file.finished);
   member("skipped", file.skipped);

@@ -15,6 +15,7 @@ namespace longshore::tasks {
 struct FastLoadFile {
   std::string name;
   std::string fingerprint;  // empty unless it can be read twice
+  std::string step;         // a digest of the script's INSERT, with its layout and its range of records
   uint64_t base = 0;
   std::optional<record::Position> position;  // empty before the first checkpoint
   bool finished = false;

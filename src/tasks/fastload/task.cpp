@@ -197,7 +197,32 @@ record::InputSpec FastLoadTask::InputOf(const script::LoadInsert& insert) const 
   return MakeInputs(load_->context, imports, insert.options, Utility::kFastLoad).front();
 }
 
-void FastLoadTask::Insert(const script::LoadInsert& insert) {
+// A scheduler may repeat all the scripts of a load after one of them has failed.
+bool FastLoadTask::PassIfHeld(const record::InputSpec& input, const std::string& step) {
+  FastLoadRun& load = *load_;
+  if (!CanBeReadAgain(input) || !record::Fingerprint(input.source.file)) return false;
+  for (const FastLoadFile& file : load.state.files) {
+    if (file.step != step || !file.finished || load.inputs.contains(file.base)) continue;
+    try {
+      RequireEnded(*record::OpenReader(input, file.position), file.name, *file.position);
+    } catch (const record::InputChanged&) {
+      continue;
+    }
+    engine::Session& session = load.context.session();
+    engine::Transaction transaction(session);
+    load.state.Save(load.context.state(), session);
+    load.context.state().FinishInsert(session, {{.imports = {CountsOf(file)}}, {*file.position}});
+    transaction.Commit();
+    load.inputs.insert_or_assign(file.base, input);
+    load.context.events().Say(
+        fmt::format("The paused load already has {}, so it is not added again.", file.name),
+        event::Severity::kNotice);
+    return true;
+  }
+  return false;
+}
+
+void FastLoadTask::Insert(const script::LoadInsert& insert, const std::string& step) {
   const TableName& written = std::get<sql::Insert>(insert.statement.body).table;
   if (!written.database.empty() &&
       load_->context.session().catalog().Resolve(written) != load_->target.name) {
@@ -205,11 +230,12 @@ void FastLoadTask::Insert(const script::LoadInsert& insert) {
                        fmt::format("{} is not the table being loaded, which is {}", written.ToString(),
                                    load_->target.name.ToString()));
   }
-  Insert(insert.statement, InputOf(insert), insert.options);
+  record::InputSpec input = InputOf(insert);
+  if (!PassIfHeld(input, step)) Insert(insert.statement, std::move(input), insert.options, step);
 }
 
 void FastLoadTask::Insert(const sql::Statement& statement, record::InputSpec input,
-                          const script::TaskOptions& options) {
+                          const script::TaskOptions& options, const std::string& step) {
   FastLoadRun& load = *load_;
   std::vector<FastLoadFile>& files = load.state.files;
   const plan::RowPlan plan = BindFastLoadInsert(statement, load.target, input, load.context.rules());
@@ -229,6 +255,7 @@ void FastLoadTask::Insert(const sql::Statement& statement, record::InputSpec inp
   }
   const bool plain_file = !input.source.inmod && !input.source.access_module && !input.open;
   files.back().fingerprint = plain_file ? record::Fingerprint(input.source.file).value_or("") : "";
+  files.back().step = step;
   if (!load.state.HoldsInput() && !load.target.primary_index.empty() && !load.InsertsInOrder()) {
     load.repeats.emplace(load.target);
   }

@@ -18,11 +18,13 @@ class FastLoadTask {
   FastLoadTask(job::TaskContext& context, const script::BeginLoading& begin);
   ~FastLoadTask();
 
-  // Reads one input to its end, from its last checkpoint if an earlier run was interrupted in it.
-  void Insert(const script::LoadInsert& insert);
+  // Reads one input to its end, from its last checkpoint if an earlier run was interrupted in it. `step` is
+  // a digest: an input that the load already has from the same step of an earlier script is not added again.
+  void Insert(const script::LoadInsert& insert, const std::string& step);
 
   // The same, for an input that no script describes.
-  void Insert(const sql::Statement& statement, record::InputSpec input, const script::TaskOptions& options);
+  void Insert(const sql::Statement& statement, record::InputSpec input, const script::TaskOptions& options,
+              const std::string& step = "");
 
   // In place of an Insert that an earlier run finished: End may want its records for the second error table.
   void Recall(const script::LoadInsert& insert);
@@ -44,6 +46,7 @@ class FastLoadTask {
   void Start();
   void Resume();
   [[nodiscard]] record::InputSpec InputOf(const script::LoadInsert& insert) const;
+  bool PassIfHeld(const record::InputSpec& input, const std::string& step);
   void DiscardInterruptedFile();
   job::TaskResult Publish(bool in_order);
   ErrorTableCounts CloseErrorTable(bool first, uint64_t rows);
