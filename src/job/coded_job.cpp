@@ -4,6 +4,7 @@
 #include "engine/catalog.h"
 #include "job/job_runner.h"
 #include "job/job_task.h"
+#include "record/source/files.h"
 
 namespace longshore::job {
 namespace {
@@ -20,6 +21,10 @@ JobOutcome RunCodedPass(JobRunner& runner, const TableName& named, const CodedTa
     for (const std::string& file : task.files) names += Digest(file);
     JobPlan plan{Digest(task.description), Digest(names), FingerprintOfFiles(task.files)};
     plan.has_files = plan.contents.has_value();  // else planning the task would have failed
+    for (const std::string& path : task.files) {
+      const std::optional<std::string> fingerprint = task.appends ? record::Fingerprint(path) : std::nullopt;
+      if (fingerprint) plan.appended.push_back({.path = path, .digest = Digest(path + *fingerprint)});
+    }
     return plan;
   });
   Job& job = *runner.job();

@@ -21,6 +21,7 @@ struct CodedTask {
   std::vector<std::string> files;
 
   event::TaskStarted start;
+  bool appends = false;  // so a file that is loaded again is there twice
 
   // Looks at the target before the job has any state there, so that what it throws leaves nothing behind.
   std::function<void(engine::Session&, const ValueRules&)> plan;

@@ -106,6 +106,7 @@ void Job::StartAfresh(const Planner& planner, bool discards_load) {
     throw TableIsPaused(identity_.job, log_->note());
   }
   const bool continues = holds_load && !discards_load;
+  const JobFacts before = facts_;
   const char* given_unit = std::getenv("TMSM_UOWID");
   facts_ = {.micros = site_.clock.micros,
             .serial = site_.clock.serial,
@@ -118,6 +119,8 @@ void Job::StartAfresh(const Planner& planner, bool discards_load) {
   const JobPlan plan = planner(nullptr);
   if (plan.problem) throw Error(*plan.problem);
   SetPlan(plan);
+  facts_.follows_failure =
+      continues && (before.follows_failure || (before.ended == Ended::kNo && before.script != plan.script));
 
   engine::Transaction transaction(session_);
   if (continues) {
@@ -163,8 +166,9 @@ void Job::SetPlan(const JobPlan& plan) {
   facts_.settings = SettingsForInput(site_.settings, identity_.utility);
   facts_.remaking.clear();
   facts_.sources.emplace();
-  for (const JobPlan::Source& source : plan.sources) *facts_.sources += source.digest;
-  for (const JobPlan::Source& file : plan.tested) *facts_.sources += file.digest;
+  for (const auto* list : {&plan.sources, &plan.tested_there, &plan.tested_absent, &plan.appended}) {
+    for (const JobPlan::Source& source : *list) *facts_.sources += source.digest;
+  }
 }
 
 void Job::Replan(const std::optional<JobPlan>& plan, bool after_shell) {

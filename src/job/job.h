@@ -75,7 +75,7 @@ struct JobPlan {
   std::vector<TableUse> uses;          // of its SQL and its DELETE tasks, which may purge a source
   std::vector<std::string> once_only;  // steps that would fail, or tell the script otherwise, on a second run
   bool reads_clock = false;            // in its SQL
-  std::vector<std::string> dated;      // steps that use CURRENT_DATE
+  std::vector<std::string> dated;      // steps that may use CURRENT_DATE
   bool has_module = false;
   bool has_files = false;          // it reads only files, and they are all there
   bool reads_only_tables = false;  // with its SQL, so those are its input
@@ -87,7 +87,12 @@ struct JobPlan {
     std::string digest;  // of its path and fingerprint
   };
   std::vector<Source> sources;
-  std::vector<Source> tested;     // files that are there for a command whose status the script reads
+  // What the commands whose status the script reads would find.
+  std::vector<Source> tested_there;
+  std::vector<Source> tested_absent;
+  std::vector<std::string> tested_unseen;  // such commands as may look at any file
+
+  std::vector<Source> appended;   // files whose rows would be there twice if they were loaded again
   bool may_fetch_unseen = false;  // a command may bring input from elsewhere than those
 
   void AddUsesOf(const sql::Statement& statement);
@@ -227,6 +232,8 @@ class Job {
   void CheckPlan(const JobPlan& plan, const Planner& planner) const;
   void CheckSources(const JobPlan& plan) const;
   void CheckTestedFiles(const JobPlan& plan) const;
+  void RefuseSecondAppend(const JobPlan& plan) const;
+  [[nodiscard]] bool Knows(const JobPlan::Source& source) const;
   void CheckBinding(const JobPlan& plan, const Planner& planner) const;
   [[nodiscard]] bool IsRemaking() const;
   [[nodiscard]] bool HasSameText(const JobPlan& plan) const;

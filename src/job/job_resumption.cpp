@@ -40,7 +40,8 @@ void Job::Begin(const Planner& planner, const std::optional<StartOver>& start_ov
       return;
     }
   }
-  if (is_stored() && !reason->reason.empty()) {
+  const bool keeps_load = facts_.continues && reason && !reason->discards_load;
+  if (is_stored() && !reason->reason.empty() && !keeps_load) {
     site_.events.Say(
         fmt::format("Job {} starts over from the top: {}.", identity_.job.ToString(), reason->reason),
         event::Severity::kNotice);
@@ -103,12 +104,9 @@ bool Job::TakesLaterInput(const JobPlan& plan) const {
          StoredClock().Day() != site_.clock.Day();
 }
 
-// Variables keep their values, and SQL gets today's date. A step may look for rows by the date that an
-// earlier one gave them.
+// The rest of its SQL gets today's date, but variables and finished steps keep the earlier one.
 bool Job::WouldMixDates(const JobPlan& plan, const Planner& planner) const {
-  const auto is_finished = [&](const std::string& step) { return ledger_->HasFinishedAnyOf({step}); };
-  return planner(nullptr).script != plan.script ||
-         (ledger_->HasFinishedAnyOf(plan.dated) && !std::ranges::all_of(plan.dated, is_finished));
+  return planner(nullptr).script != plan.script || ledger_->HasFinishedAnyOf(plan.dated);
 }
 
 // For a job that cannot start over. Its steps and its input are checked as they come.
@@ -146,6 +144,10 @@ void Job::CheckBinding(const JobPlan& plan, const Planner& planner) const {
                   identity_.job.ToString(), *difference));
 }
 
+bool Job::Knows(const JobPlan::Source& source) const {
+  return facts_.sources && facts_.sources->find(source.digest) != std::string::npos;
+}
+
 // A finished command is not run again, so the input that it made would be the old one.
 void Job::CheckSources(const JobPlan& plan) const {
   if (!facts_.sources || IsRemaking()) return;
@@ -164,8 +166,7 @@ void Job::CheckSources(const JobPlan& plan) const {
   if (lacks_files && plan.may_fetch_unseen && !must_resume() && !marks_->has_lasting_definitions())
     throw StartOver{"its input is missing, and a command may fetch it"};
   for (const JobPlan::Source& source : plan.sources) {
-    const bool known = facts_.sources->find(source.digest) != std::string::npos;
-    if (known || !ledger_->HasFinishedAnyOf({source.command})) continue;
+    if (Knows(source) || !ledger_->HasFinishedAnyOf({source.command})) continue;
     if (must_resume() && !holds_input() && ledger_->HasFailed(source.command)) {
       if (plan.has_files && plan.contents != facts_.contents) continue;
       throw CannotResume(fmt::format(
@@ -179,16 +180,42 @@ void Job::CheckSources(const JobPlan& plan) const {
   }
 }
 
-// A finished command keeps its status, so the script would pass over a file that has come since.
+// A finished command keeps its status, so the script would treat today's input by the earlier run's files.
 void Job::CheckTestedFiles(const JobPlan& plan) const {
   if (!facts_.sources || IsRemaking()) return;
-  for (const JobPlan::Source& file : plan.tested) {
-    if (facts_.sources->find(file.digest) != std::string::npos || !ledger_->HasFailed(file.command)) continue;
-    const std::string difference = fmt::format(
-        "the file {} has come since a finished command looked for it, and the script went on without it",
-        file.path);
+  const auto diverge = [&](const std::string& difference) {
     if (must_resume()) throw CannotResume(difference);
     throw StartOver{difference};
+  };
+  for (const JobPlan::Source& file : plan.tested_there) {
+    if (Knows(file) || !ledger_->HasFailed(file.command)) continue;
+    diverge(fmt::format(
+        "the file {} has come since a finished command looked for it, and the script went on without it",
+        file.path));
+  }
+  // Once its input is read, the files that announced it may be cleared away.
+  if (holds_input() || plan.contents == facts_.contents) return;
+  for (const JobPlan::Source& file : plan.tested_absent) {
+    if (Knows(file) || !ledger_->HasFinishedAnyOf({file.command})) continue;
+    diverge(fmt::format("the file {} has gone since a finished command found it, and the input has changed",
+                        file.path));
+  }
+  const auto has_failed = [&](const std::string& command) { return ledger_->HasFailed(command); };
+  if (TakesLaterInput(plan) && std::ranges::any_of(plan.tested_unseen, has_failed))
+    diverge("its input has changed since " + StoredClock().Day() +
+            ", when a command failed whose status the script reads");
+}
+
+// Whoever saw it die may not know that it had finished.
+void Job::RefuseSecondAppend(const JobPlan& plan) const {
+  if (plan.contents == facts_.contents) return;
+  for (const JobPlan::Source& file : plan.appended) {
+    if (!Knows(file)) continue;
+    throw Refusal(
+        ReturnCode::kSevere,
+        fmt::format("job {0} died after it had loaded all its files, and {1} is among today's again. Leave "
+                    "out those that it loaded, or run `longshore jobs --abandon {0}` to load them again",
+                    identity_.job.ToString(), file.path));
   }
 }
 
@@ -200,6 +227,7 @@ void Job::CheckPlan(const JobPlan& plan, const Planner& planner) const {
     // Anything but an exact repeat brings the next file of a multi-file load, and needs no remark.
     if (!same_script || !same_names || !plan.contents) throw StartOver{};
   } else if (facts_.ended == Ended::kFinished) {
+    RefuseSecondAppend(plan);
     if (!same_script || !same_names)
       throw StartOver{"its earlier run had finished, with another script or other input"};
   } else if (plan.today) {

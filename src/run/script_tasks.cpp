@@ -152,7 +152,8 @@ void ScriptPass::Do(const script::LoadInsert& insert) {
     return;
   }
   LS_CHECK(bulk_ != nullptr);
-  bulk_context_->Run(plan, [&] { bulk_->Insert(insert, Digest(step_->canonical)); });
+  bulk_context_->Run(plan,
+                     [&] { bulk_->Insert(insert, Digest(step_->canonical), job().facts().follows_failure); });
 }
 
 void ScriptPass::Do(const script::EndLoading& /*end*/) {

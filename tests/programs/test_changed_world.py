@@ -273,7 +273,8 @@ def test_steps_that_share_a_date_are_not_given_two(work):
     work.write("in.txt", "3|tue\n")
     assert_refused(run(work, *steps, close, code=12, **tuesday), "would still use the date of")
     assert work.rows("t") == []
-    run(work, *steps, "UPDATE kept SET v = 'done';", **tuesday)
+    work.run("longshore jobs --abandon lg")
+    run(work, *steps, close, **tuesday)
     assert work.rows("t") == ["3|tue"]
 
 
@@ -752,13 +753,62 @@ def test_scripts_of_one_load_may_all_be_repeated(work):
         run(work, second, utility="fastload", code=4)
         run(work, last, utility="fastload", code=12)
         work.run("touch in.txt")
-    run(work, first, utility="fastload", code=4)
-    work.write("second.txt", "4|b\n")  # other records under the same name are the next file
+    work.run("cp second.txt saved.txt")
+    work.write("second.txt", "4|b\n")
+    assert_refused(run(work, second, utility="fastload", code=12), "an earlier form of second.txt")
+    work.run("cp saved.txt second.txt")
     run(work, second, utility="fastload", code=4)
     run(work, "RECORD 2;", first, utility="fastload", code=4)
     work.write("last.txt", "5|c\n")
     run(work, last, utility="fastload")
-    assert work.rows("heap") == [*ROWS, "2|a", "3|b", "4|b", "5|c"]
+    assert work.rows("heap") == [*ROWS, "2|a", "3|b", "5|c"]
+
+
+def test_one_script_may_add_each_delivery_but_no_grown_file(work):
+    work.sql("CREATE MULTISET TABLE heap (k INTEGER, v VARCHAR(9)) NO PRIMARY INDEX;")
+    script = fastload("heap", "")
+    run(work, script, utility="fastload", code=4)
+    work.write("in.txt", "1|a\n2|a\n3|b\n")
+    assert_refused(run(work, script, utility="fastload", code=12), "an earlier form of in.txt")
+    work.write("in.txt", "3|b\n")
+    run(work, script, utility="fastload", code=4)
+    run(work, "BEGIN LOADING heap ERRORFILES e1, e2; END LOADING;", utility="fastload")
+    assert work.rows("heap") == [*ROWS, "3|b"]
+
+
+@pytest.mark.parametrize(
+    "command, monday, tuesday, words",
+    [
+        ("test -f full.flag", "touch full.flag", "rm full.flag", "full.flag has gone"),
+        ("test -f $HERE/full.flag", "true", "touch full.flag", "full.flag has come"),
+        ("sh look.sh", "echo 'test -f full.flag' > look.sh", "touch full.flag", "a command failed"),
+    ],
+)
+def test_an_earlier_days_flag_does_not_rule_todays_file(work, command, monday, tuesday, words):
+    purge = [f".SYSTEM '{command}';", ".IF &SYSRC = 0 THEN;", ".SET full TO 1;", ".ENDIF;"]
+    steps = ["INSERT INTO kept VALUES (1, 'began');", *purge, mload()]
+    work.run(f"rm in.txt; {monday}")
+    run(work, *steps, code=12, TZ="<-12>12", HERE=".")
+    work.run(f"echo '3|tue' > in.txt; {tuesday}")
+    assert_refused(run(work, *steps, code=12, TZ="<+14>-14", HERE="."), words)
+
+
+@pytest.mark.parametrize("change", ["rm -f b.csv", "printf 'k,v\\n9,z\\n' > c.csv"])
+def test_load_of_a_glob_that_changes_after_a_crash_repeats_no_row(work, change):
+    load = "longshore load ?.csv --into t --checkpoint 2"
+    for point in work.crash_points():
+        work.run("rm -f ?.csv; printf 'k,v\\n1,a\\n2,a\\n3,a\\n' > a.csv; sed s/a/b/ a.csv > b.csv")
+        work.query("DELETE FROM t")
+        if not work.crash(load, point).killed:
+            break
+        work.run(change)
+        rerun = work.run(load, code=None)
+        if rerun.code != 0:
+            assert rerun.code == 12
+            assert_refused(rerun)
+            work.run("longshore jobs --abandon t")
+        assert len(set(work.rows("t"))) == len(work.rows("t")), point
+    assert point > 10
 
 
 @pytest.mark.parametrize("before", ["true", "touch extra.txt"])

@@ -74,6 +74,7 @@ void ListMembers(Members& member, JobFacts& facts) {
   member.AsWord("ended", facts.ended, std::to_array<std::string_view>({"", "paused", "finished"}));
   member("marks", facts.has_marks);
   member("continues", facts.continues);
+  member("follows failure", facts.follows_failure);
   member("script", facts.script);
   member("names", facts.names);
   member("contents", facts.contents);

@@ -49,8 +49,9 @@ struct JobFacts {
   std::string unit_of_work;
   uint64_t restarts = 0;
   Ended ended = Ended::kNo;
-  bool has_marks = false;  // release 0.1.0 kept no TableMarks
-  bool continues = false;  // it took over a FastLoad that an earlier job had paused
+  bool has_marks = false;        // release 0.1.0 kept no TableMarks
+  bool continues = false;        // it took over a FastLoad that an earlier job had paused
+  bool follows_failure = false;  // and another of that load's scripts had failed
 
   // The digests of the JobPlan that it last made.
   std::string script;

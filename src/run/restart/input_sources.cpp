@@ -1,6 +1,7 @@
 #include "run/restart/input_sources.h"
 
 #include <re2/re2.h>
+#include <wordexp.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -27,6 +28,15 @@ std::vector<CommandWord> WordsOfCommand(const std::string& command) {
     words.push_back({command.substr(start, end - start), is_output});
   }
   return words;
+}
+
+// As the shell reads it, if that gives one word.
+std::string WithVariables(std::string word) {
+  wordexp_t words{};
+  if (wordexp(word.c_str(), &words, WRDE_NOCMD) != 0) return word;
+  if (words.we_wordc == 1) word = words.we_wordv[0];
+  wordfree(&words);
+  return word;
 }
 
 std::string BaseName(const std::string& path) { return path.substr(path.rfind('/') + 1); }
@@ -78,15 +88,18 @@ void InputSources::AddCommand(const std::string& command, const std::string& can
 }
 
 void AddTestedFiles(const std::string& command, const std::string& canonical, job::JobPlan& plan) {
+  if (!ReadsOnlyNamedFiles(command) && !command.starts_with("[ ")) plan.tested_unseen.push_back(canonical);
   for (const auto& [word, is_output] : WordsOfCommand(command)) {
     if (is_output) continue;
-    for (const std::string& path : record::MatchingFiles(word)) {
+    const size_t known = plan.tested_there.size();
+    for (const std::string& path : record::MatchingFiles(WithVariables(word))) {
       const std::optional<uint64_t> size = RegularFileSize(path);
-      if (!size) continue;
       // Its other changes may be no news, as a log's are not.
-      plan.tested.push_back({canonical, path, Digest("there " + path)});
-      if (*size > 0) plan.tested.push_back({canonical, path, Digest("filled " + path)});
+      if (size) plan.tested_there.push_back({canonical, path, Digest("there " + path)});
+      if (size > 0U) plan.tested_there.push_back({canonical, path, Digest("filled " + path)});
     }
+    if (plan.tested_there.size() == known)
+      plan.tested_absent.push_back({canonical, word, Digest("absent " + word)});
   }
 }
 

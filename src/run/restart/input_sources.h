@@ -24,7 +24,7 @@ class InputSources {
   std::vector<std::string> needed_;  // by later steps
 };
 
-// For a command whose status the script reads: the files that it names, as far as they are there.
+// For a command whose status the script reads: the files that it names, there or not.
 void AddTestedFiles(const std::string& command, const std::string& canonical, job::JobPlan& plan);
 
 }  // namespace longshore::run

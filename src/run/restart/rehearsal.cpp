@@ -157,6 +157,12 @@ void AddOnceOnlySteps(const Rehearsal& rehearsal, job::JobPlan& plan) {
     }
     plan.reads_clock = plan.reads_clock || RE2::PartialMatch(step.canonical, clock);
   }
+  // The macros of a script that uses the date may well do so too.
+  for (const script::Step& step : rehearsal.steps) {
+    const auto* sql = std::get_if<script::Sql>(&step.action);
+    if (!plan.dated.empty() && sql != nullptr && std::holds_alternative<sql::Execute>(sql->statement.body))
+      plan.dated.push_back(step.canonical);
+  }
   for (const size_t count : rehearsal.tested_steps) {
     if (count == 0) continue;
     const script::Step& tested = rehearsal.steps[count - 1];

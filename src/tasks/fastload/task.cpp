@@ -198,13 +198,17 @@ record::InputSpec FastLoadTask::InputOf(const script::LoadInsert& insert) const 
 }
 
 // A scheduler may repeat all the scripts of a load after one of them has failed.
-bool FastLoadTask::PassIfHeld(const record::InputSpec& input, const std::string& step) {
+bool FastLoadTask::PassIfHeld(const record::InputSpec& input, const std::string& step, bool follows_failure) {
   FastLoadRun& load = *load_;
   if (!CanBeReadAgain(input) || !record::Fingerprint(input.source.file)) return false;
+  bool repeats_records = false;
   for (const FastLoadFile& file : load.state.files) {
     if (file.step != step || !file.finished || load.inputs.contains(file.base)) continue;
     try {
-      RequireEnded(*record::OpenReader(input, file.position), file.name, *file.position);
+      repeats_records = repeats_records || follows_failure;
+      const std::unique_ptr<record::Reader> reader = record::OpenReader(input, file.position);
+      repeats_records = repeats_records || file.staged > 0;  // if it has grown
+      RequireEnded(*reader, file.name, *file.position);
     } catch (const record::InputChanged&) {
       continue;
     }
@@ -219,10 +223,16 @@ bool FastLoadTask::PassIfHeld(const record::InputSpec& input, const std::string&
         event::Severity::kNotice);
     return true;
   }
-  return false;
+  if (!repeats_records) return false;
+  throw SevereError(
+      fmt::format("The paused load of {0} already has an earlier form of {1}, and would keep those records "
+                  "too. To load them all "
+                  "afresh, give it up with `longshore jobs --abandon {0}` and run its scripts again. To add "
+                  "the file all the same, give it another name.",
+                  load.target.name.ToString(), input.SourceName()));
 }
 
-void FastLoadTask::Insert(const script::LoadInsert& insert, const std::string& step) {
+void FastLoadTask::Insert(const script::LoadInsert& insert, const std::string& step, bool follows_failure) {
   const TableName& written = std::get<sql::Insert>(insert.statement.body).table;
   if (!written.database.empty() &&
       load_->context.session().catalog().Resolve(written) != load_->target.name) {
@@ -231,7 +241,8 @@ void FastLoadTask::Insert(const script::LoadInsert& insert, const std::string& s
                                    load_->target.name.ToString()));
   }
   record::InputSpec input = InputOf(insert);
-  if (!PassIfHeld(input, step)) Insert(insert.statement, std::move(input), insert.options, step);
+  if (!PassIfHeld(input, step, follows_failure))
+    Insert(insert.statement, std::move(input), insert.options, step);
 }
 
 void FastLoadTask::Insert(const sql::Statement& statement, record::InputSpec input,

@@ -20,7 +20,8 @@ class FastLoadTask {
 
   // Reads one input to its end, from its last checkpoint if an earlier run was interrupted in it. `step` is
   // a digest: an input that the load already has from the same step of an earlier script is not added again.
-  void Insert(const script::LoadInsert& insert, const std::string& step);
+  // If the run `follows_failure` of another script, the step's other records are refused too.
+  void Insert(const script::LoadInsert& insert, const std::string& step, bool follows_failure);
 
   // The same, for an input that no script describes.
   void Insert(const sql::Statement& statement, record::InputSpec input, const script::TaskOptions& options,
@@ -46,7 +47,7 @@ class FastLoadTask {
   void Start();
   void Resume();
   [[nodiscard]] record::InputSpec InputOf(const script::LoadInsert& insert) const;
-  bool PassIfHeld(const record::InputSpec& input, const std::string& step);
+  bool PassIfHeld(const record::InputSpec& input, const std::string& step, bool follows_failure);
   void DiscardInterruptedFile();
   job::TaskResult Publish(bool in_order);
   ErrorTableCounts CloseErrorTable(bool first, uint64_t rows);

@@ -232,7 +232,8 @@ int RunFileLoad(const FileLoadRequest& request, job::RunOptions options, event::
   options.create_default_target = true;
   options.settings.teradata_conversions = false;
   job::CodedTask task{.description = DescribeRequest(request, options.settings),
-                      .start = {.tables = {request.table.ToString()}}};
+                      .start = {.tables = {request.table.ToString()}},
+                      .appends = request.mode == LoadMode::kAppend && !request.skips_existing};
   FileLoad load = ReportingFailure(events, [&] {
     task.files = PathsOfRequest(request, options.settings);
     return FileLoad(request, task.files, options.settings, on_outline);

@@ -62,6 +62,11 @@ class ImportAcquisition {
   void Prepare() {
     const auto state = context_.state().Load<AcquisitionState>(kAcquisitionKey);
     if (state) {
+      if (state->consumed.size() > load_.inputs.size()) {
+        throw record::InputChanged(
+            fmt::format("an earlier run has read from {} files, and this one has only {}",
+                        state->consumed.size(), load_.inputs.size()));
+      }
       positions_ = state->consumed;
       finished_ = state->finished_imports;
       if (state->chunks > 0) load_.work_table.Load(state->chunks, stored_);
