@@ -204,12 +204,13 @@ bool FastLoadTask::PassIfHeld(const record::InputSpec& input, const std::string&
   bool repeats_records = false;
   for (const FastLoadFile& file : load.state.files) {
     if (file.step != step || !file.finished || load.inputs.contains(file.base)) continue;
+    std::unique_ptr<record::Reader> reader;
     try {
-      repeats_records = repeats_records || follows_failure;
-      const std::unique_ptr<record::Reader> reader = record::OpenReader(input, file.position);
-      repeats_records = repeats_records || file.staged > 0;  // if it has grown
+      reader = record::OpenReader(input, file.position);
       RequireEnded(*reader, file.name, *file.position);
     } catch (const record::InputChanged&) {
+      const bool has_grown = reader != nullptr && file.staged > 0;
+      repeats_records = repeats_records || follows_failure || has_grown;
       continue;
     }
     engine::Session& session = load.context.session();
