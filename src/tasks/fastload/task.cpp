@@ -227,9 +227,8 @@ bool FastLoadTask::PassIfHeld(const record::InputSpec& input, const std::string&
   if (!repeats_records) return false;
   throw SevereError(
       fmt::format("The paused load of {0} already has an earlier form of {1}, and would keep those records "
-                  "too. To load them all "
-                  "afresh, give it up with `longshore jobs --abandon {0}` and run its scripts again. To add "
-                  "the file all the same, give it another name.",
+                  "too. To load them all afresh, give it up with `longshore jobs --abandon {0}` and run its "
+                  "scripts again. To add the file all the same, give it another name.",
                   load.target.name.ToString(), input.SourceName()));
 }
 
