@@ -232,6 +232,7 @@ class Job {
   void CheckPlan(const JobPlan& plan, const Planner& planner) const;
   void CheckSources(const JobPlan& plan) const;
   void CheckTestedFiles(const JobPlan& plan) const;
+  [[noreturn]] void StartOverOrRefuse(const std::string& difference) const;
   void RefuseSecondAppend(const JobPlan& plan) const;
   [[nodiscard]] bool Knows(const JobPlan::Source& source) const;
   void CheckBinding(const JobPlan& plan, const Planner& planner) const;

@@ -144,6 +144,11 @@ void Job::CheckBinding(const JobPlan& plan, const Planner& planner) const {
                   identity_.job.ToString(), *difference));
 }
 
+void Job::StartOverOrRefuse(const std::string& difference) const {
+  if (must_resume()) throw CannotResume(difference);
+  throw StartOver{difference};
+}
+
 bool Job::Knows(const JobPlan::Source& source) const {
   return facts_.sources && facts_.sources->find(source.digest) != std::string::npos;
 }
@@ -173,23 +178,17 @@ void Job::CheckSources(const JobPlan& plan) const {
           "the command that makes its input from {} failed and is not run again, so run it yourself",
           source.path));
     }
-    const std::string difference = fmt::format(
-        "the file {} has changed since a finished command made the job's input from it", source.path);
-    if (must_resume()) throw CannotResume(difference);
-    throw StartOver{difference};
+    StartOverOrRefuse(fmt::format(
+        "the file {} has changed since a finished command made the job's input from it", source.path));
   }
 }
 
 // A finished command keeps its status, so the script would treat today's input by the earlier run's files.
 void Job::CheckTestedFiles(const JobPlan& plan) const {
   if (!facts_.sources || IsRemaking()) return;
-  const auto diverge = [&](const std::string& difference) {
-    if (must_resume()) throw CannotResume(difference);
-    throw StartOver{difference};
-  };
   for (const JobPlan::Source& file : plan.tested_there) {
     if (Knows(file) || !ledger_->HasFailed(file.command)) continue;
-    diverge(fmt::format(
+    StartOverOrRefuse(fmt::format(
         "the file {} has come since a finished command looked for it, and the script went on without it",
         file.path));
   }
@@ -197,13 +196,13 @@ void Job::CheckTestedFiles(const JobPlan& plan) const {
   if (holds_input() || plan.contents == facts_.contents) return;
   for (const JobPlan::Source& file : plan.tested_absent) {
     if (Knows(file) || !ledger_->HasFinishedAnyOf({file.command})) continue;
-    diverge(fmt::format("the file {} has gone since a finished command found it, and the input has changed",
-                        file.path));
+    StartOverOrRefuse(fmt::format(
+        "the file {} has gone since a finished command found it, and the input has changed", file.path));
   }
   const auto has_failed = [&](const std::string& command) { return ledger_->HasFailed(command); };
   if (TakesLaterInput(plan) && std::ranges::any_of(plan.tested_unseen, has_failed))
-    diverge("its input has changed since " + StoredClock().Day() +
-            ", when a command failed whose status the script reads");
+    StartOverOrRefuse("its input has changed since " + StoredClock().Day() +
+                      ", when a command failed whose status the script reads");
 }
 
 // Whoever saw it die may not know that it had finished.
