@@ -1,5 +1,6 @@
 """DATAENCRYPTION ON, against servers with and without TLS."""
 
+import os
 import shutil
 import subprocess
 from contextlib import closing
@@ -8,7 +9,7 @@ import pytest
 
 from harness.databases import PostgresDatabase
 from harness.servers import QUICK_SETTINGS, PostgresServer
-from harness.workspace import Workspace
+from harness.workspace import Workspace, wait_until
 
 FASTLOAD = """
 LOGON host/postgres,secret;
@@ -46,13 +47,20 @@ def tls_server():
 def test_every_session_is_encrypted(build, tmp_path, tls_server, command, script):
     with closing(Workspace(build, tmp_path, PostgresDatabase("postgres", tls_server.uri()))) as work:
         work.sql(TABLE)
-        work.write("in.txt", "".join(f"{key}|{'x' * 60}\n" for key in range(ROWS)))
+        os.mkfifo(work.folder / "in.txt")
         start = tls_server.log.stat().st_size
-        work.run(command, script, env={"PGSSLMODE": "disable", "LONGSHORE_THREADS": 2})
-        log = tls_server.log.read_text()[start:].splitlines()
-        logons = [line for line in log if "connection authorized" in line]
-        assert len(logons) >= 3
-        assert [line for line in logons if "SSL enabled" not in line] == []
+
+        def logons():
+            log = tls_server.log.read_text()[start:].splitlines()
+            return [line for line in log if "connection authorized" in line]
+
+        job = work.start(command, script, env={"PGSSLMODE": "disable", "LONGSHORE_THREADS": 2})
+        with open(work.folder / "in.txt", "w") as pipe:
+            pipe.writelines(f"{key}|{'x' * 60}\n" for key in range(ROWS))
+            # The monitor's session opens only if the job lasts, so the input stays open until it has.
+            wait_until(lambda: len(logons()) >= 3, "the job's session, a helper's and the monitor's")
+        job.wait().expect(0)
+        assert [line for line in logons() if "SSL enabled" not in line] == []
         assert work.query("SELECT count(*) FROM t") == [(str(ROWS),)]
 
 
