@@ -3,6 +3,7 @@
 import json
 import zipfile
 from contextlib import closing
+from random import Random
 
 import pytest
 
@@ -206,3 +207,22 @@ def test_more_than_10000_columns_are_refused(work, duckdb_library):
     define = f"LOGON h/u,p; DEFINE {', '.join(f'{c} (INTEGER)' for c in names)} FILE = wide.csv;"
     assert "at most 10000 fields" in work.run("fastload", stdin=define, code=8).stdout
     assert work.tables() == set()
+
+
+@pytest.mark.engines("duckdb", "plain")
+@pytest.mark.parametrize(
+    "flags, env",
+    [
+        ("", {"LONGSHORE_SHRINK": 10_000}),
+        ("--upsert --key n", {"LONGSHORE_SHRINK": 1000}),
+        ("--checkpoint 61", {"LONGSHORE_EXACT_CHECKPOINTS": 1}),
+    ],
+)
+def test_rest_of_a_broken_record_is_no_row_wherever_a_chunk_ends(work, flags, env):
+    broken = ['""one\ntwo",{}\n', '"a 5"\nwide",{}\n', '"say "hi"\nand\nbye",{}\n']
+    random = Random(1)
+    records = [random.choice(broken) if n > 50 and random.random() < 0.1 else '"ok",{}\n' for n in range(6000)]
+    work.write("in.csv", "note,n\n" + "".join(record.format(n) for n, record in enumerate(records)))
+    work.sql("CREATE TABLE t (note VARCHAR(20), n INTEGER NOT NULL) UNIQUE PRIMARY INDEX (n);")
+    work.run(f"longshore load in.csv --into t {flags}", env=env, code=4)
+    assert set(work.rows("t")) == {f"ok|{n}" for n, record in enumerate(records) if record not in broken}

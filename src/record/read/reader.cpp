@@ -1,5 +1,4 @@
 #include "record/read/reader.h"
-#include "base/shrunk.h"
 
 #include <fmt/core.h>
 #include <xxhash.h>
@@ -9,8 +8,10 @@
 #include <exception>
 #include <utility>
 
+#include "base/shrunk.h"
 #include "base/stored.h"
 #include "record/errors.h"
+#include "record/read/chunk_end.h"
 #include "record/read/file_start.h"
 #include "record/read/framer.h"
 #include "record/read/preamble.h"
@@ -47,10 +48,10 @@ class ChunkReader : public Reader {
     while (records_ < last && (file_ || OpenNextFile())) {
       if (SkipTo(spec_.source.first_record - 1)) {
         if (records_ >= last) break;
-        const uint64_t most = std::clamp<uint64_t>(limits.records, 1, last - records_);
-        const bool can_go_on = CutMore(taken, most);
+        const uint64_t wanted = std::clamp<uint64_t>(limits.records, 1, last - records_);
+        const bool can_go_on = CutMore(taken, wanted, last - records_);
         if (taken.records > 0 &&
-            (!can_go_on || taken.records == most || file_ended_ || failure_ ||
+            (!can_go_on || taken.records >= wanted || file_ended_ || failure_ ||
              pending().size() >= chunk_bytes_ || std::chrono::steady_clock::now() >= deadline)) {
           return HandOver(taken, chunk);
         }
@@ -164,11 +165,15 @@ class ChunkReader : public Reader {
     if (spec_.events != nullptr) spec_.events->Say(fmt::format("{}: {}", file_.value_or(""), text), severity);
   }
 
-  // Adds to `taken`, up to `most` records in all. False if what follows them cannot be framed.
-  bool CutMore(Cut& taken, uint64_t most) {
+  // Adds to `taken`, up to `wanted` records in all; with `most`, as CutForChunk does. False if what follows
+  // them cannot be framed.
+  bool CutMore(Cut& taken, uint64_t wanted, std::optional<uint64_t> most = {}) {
     try {
-      const Cut more =
-          framing_->framer->CutRecords(pending().substr(taken.bytes), file_ended_, most - taken.records);
+      const std::string_view text = pending().substr(taken.bytes);
+      const Cut more = most && !failure_
+                           ? CutForChunk(spec_, *framing_, text, file_ended_, wanted - taken.records,
+                                         *most - taken.records)
+                           : framing_->framer->CutRecords(text, file_ended_, wanted - taken.records);
       taken = {taken.bytes + more.bytes, taken.records + more.records};
       return true;
     } catch (const Unframable& problem) {

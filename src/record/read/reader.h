@@ -12,7 +12,7 @@ namespace longshore::record {
 struct InputSpec;  // record/spec.h
 
 struct ReadLimits {
-  uint64_t records = UINT64_MAX;  // at most this many in the chunk
+  uint64_t records = UINT64_MAX;  // in the chunk, but see record/read/chunk_end.h
   // How long to wait for a slow source. Whole records that have arrived are then handed over.
   std::chrono::milliseconds wait{200};
 };
