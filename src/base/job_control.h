@@ -21,6 +21,9 @@ class JobControl {
   // stop.
   virtual void ThrowIfStopping() const = 0;
 
+  // For `longshore jobs`, when a task is left paused between its imports.
+  virtual void ShowTotals(uint64_t records, uint64_t errors) = 0;
+
   // TPump: statements a minute; 0 for no limit. The runner sets it to the task's RATE, and the monitor may
   // change it at any time.
   [[nodiscard]] virtual uint64_t rate() const = 0;

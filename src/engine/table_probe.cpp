@@ -63,12 +63,17 @@ TableName TableProbe::RowsName() const {
 std::string TableProbe::DigestOfView() const {
   if (kind_ != Kind::kView) return "";
   if (const std::optional<Metadata> metadata = MetadataOf(relation_)) return Digest(metadata->Meaning());
+  return Digest(EngineSqlOfView());
+}
+
+std::string TableProbe::EngineSqlOfView() const {
+  if (kind_ != Kind::kView) return "";
   const char* sql =
       catalog_->dialect().is_duckdb()
           ? "SELECT sql FROM duckdb_views() WHERE (database_name, schema_name, view_name) = "
             "(current_database(), $1, $2)"
           : "SELECT pg_get_viewdef(CAST(format('%I.%I', CAST($1 AS text), CAST($2 AS text)) AS regclass))";
-  return Digest(catalog_->connection().Execute(sql, {name().database, name().name}).Text(0, 0));
+  return catalog_->connection().Execute(sql, {name().database, name().name}).Text(0, 0);
 }
 
 std::vector<TableName> TableProbe::BasesOfView() const {

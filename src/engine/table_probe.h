@@ -51,6 +51,7 @@ class TableProbe {
 
   // Empty but for a view. The tables are known only of one that Longshore made.
   [[nodiscard]] std::string DigestOfView() const;
+  [[nodiscard]] std::string EngineSqlOfView() const;
   [[nodiscard]] std::vector<TableName> BasesOfView() const;
 
   // The rest is for a table with lasting rows.

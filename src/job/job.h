@@ -13,6 +13,7 @@
 #include "base/transcript.h"
 #include "job/job_cleanup.h"
 #include "job/monitor/operator_control.h"
+#include "job/state/clock_uses.h"
 #include "job/state/step_ledger.h"
 #include "job/state/table_marks.h"
 
@@ -74,8 +75,7 @@ struct JobPlan {
   std::vector<std::string> steps;      // canonical
   std::vector<TableUse> uses;          // of its SQL and its DELETE tasks, which may purge a source
   std::vector<std::string> once_only;  // steps that would fail, or tell the script otherwise, on a second run
-  bool reads_clock = false;            // in its SQL
-  std::vector<std::string> dated;      // steps that may use CURRENT_DATE
+  std::vector<ClockUses> clock_uses;
   bool has_module = false;
   bool has_files = false;          // it reads only files, and they are all there
   bool reads_only_tables = false;  // with its SQL, so those are its input
@@ -222,7 +222,7 @@ class Job {
   void StoreFacts();
   [[nodiscard]] JobClock StoredClock() const;
   [[nodiscard]] bool TakesLaterInput(const JobPlan& plan) const;
-  [[nodiscard]] bool WouldMixDates(const JobPlan& plan, const Planner& planner) const;
+  [[nodiscard]] bool WouldMixDays(const JobPlan& plan, const Planner& planner, ClockUse least) const;
   void StartAfresh(const Planner& planner, bool discards_load);
   void SetPlan(const JobPlan& plan);
 

@@ -105,8 +105,11 @@ bool Job::TakesLaterInput(const JobPlan& plan) const {
 }
 
 // The rest of its SQL gets today's date, but variables and finished steps keep the earlier one.
-bool Job::WouldMixDates(const JobPlan& plan, const Planner& planner) const {
-  return planner(nullptr).script != plan.script || ledger_->HasFinishedAnyOf(plan.dated);
+bool Job::WouldMixDays(const JobPlan& plan, const Planner& planner, ClockUse least) const {
+  return planner(nullptr).script != plan.script ||
+         std::ranges::any_of(plan.clock_uses, [&](const ClockUses& uses) {
+           return ledger_->HasFinishedAnyOf({uses.step()}) && uses.Most(session_) >= least;
+         });
 }
 
 // For a job that cannot start over. Its steps and its input are checked as they come.
@@ -131,7 +134,7 @@ void Job::CheckBinding(const JobPlan& plan, const Planner& planner) const {
                plan.script != facts_.script && StoredClock().Day() != site_.clock.Day()) {
       difference =
           "its variables have changed, while the input that it read on " + StoredClock().Day() + " is gone";
-    } else if (TakesLaterInput(plan) && WouldMixDates(plan, planner)) {
+    } else if (TakesLaterInput(plan) && WouldMixDays(plan, planner, ClockUse::kDate)) {
       difference = "its input has changed, and its script would still use the date of " + StoredClock().Day();
     }
   }
@@ -242,8 +245,7 @@ void Job::CheckPlan(const JobPlan& plan, const Planner& planner) const {
 bool Job::ResumesForNewFiles(const JobPlan& plan, const Planner& planner) const {
   if (!plan.contents || !(marks_->has_lasting_definitions() || ledger_->HasFinishedAnyOf(plan.once_only)))
     return false;
-  return StoredClock().Day() == site_.clock.Day() ||
-         (!plan.reads_clock && planner(nullptr).script == plan.script);
+  return StoredClock().Day() == site_.clock.Day() || !WouldMixDays(plan, planner, ClockUse::kMoment);
 }
 
 void Job::StartOverForPlan(const JobPlan& plan, bool same_script) const {

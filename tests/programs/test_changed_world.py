@@ -264,9 +264,30 @@ def test_a_later_days_file_gets_that_days_date(work):
     assert key == "3" and given == made > first_day
 
 
-def test_steps_that_share_a_date_are_not_given_two(work):
+DATED = """CREATE VIEW today AS SELECT DATE AS d; CREATE VIEW also_today AS SELECT d FROM today;
+CREATE MACRO open_day AS (INSERT INTO kept SELECT d, 'open' FROM also_today;);
+CREATE MULTISET TABLE runs (v VARCHAR(9), d DATE DEFAULT CURRENT_DATE);
+CREATE DATABASE ctl; CREATE VIEW ctl.run_day AS SELECT DATE AS d;"""
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "INSERT INTO kept VALUES (CURRENT_DATE, 'open');",
+        "INSERT INTO kept VALUES (DATE, 'open');",
+        "INSERT INTO runs VALUES ('open', CAST(CURRENT_TIMESTAMP AS DATE));",
+        "INSERT INTO kept SELECT d, 'open' FROM also_today;",
+        "INSERT INTO runs SELECT 'open', d FROM foreign_today;",
+        "INSERT INTO kept SELECT d, 'open' FROM ctl.run_day;",
+        "EXEC open_day;",
+        "INSERT INTO runs (v) VALUES ('open');",
+    ],
+)
+def test_steps_that_share_a_date_are_not_given_two(work, opening):
     monday, tuesday = {"TZ": "<-12>12"}, {"TZ": "<+14>-14"}
-    steps = ["INSERT INTO kept VALUES (CURRENT_DATE, 'open');", GATE, mload()]
+    work.sql(DATED)
+    work.query("CREATE VIEW foreign_today AS SELECT CURRENT_DATE AS d")
+    steps = [opening, GATE, mload()]
     close = "UPDATE kept SET v = 'done' WHERE k = CAST(CURRENT_DATE AS INTEGER);"
     run(work, *steps, close, code=12, **monday)
     open_gate(work)
@@ -276,6 +297,23 @@ def test_steps_that_share_a_date_are_not_given_two(work):
     work.run("longshore jobs --abandon lg")
     run(work, *steps, close, **tuesday)
     assert work.rows("t") == ["3|tue"]
+
+
+@pytest.mark.parametrize("value, code", [("DATE", 12), ("1", 0)])
+def test_tpt_steps_that_share_a_date_are_not_given_two(work, value, code):
+    work.write(
+        "job.tpt",
+        f"""DEFINE JOB day (DEFINE SCHEMA s (k VARCHAR(9), v VARCHAR(9));
+        STEP one (APPLY 'INSERT INTO kept VALUES ({value}, ''open'');', '{GATE}' TO OPERATOR ($DDL););
+        STEP two (APPLY $INSERT TO OPERATOR ($UPDATE ATTR (TargetTable = 't'))
+                  SELECT * FROM OPERATOR ($FILE_READER(s) ATTR (FileName = 'in.txt', Format = 'Delimited'));););""",
+    )
+    work.run("tbuild -f job.tpt day", env={"TZ": "<-12>12"}, code=12)
+    open_gate(work)
+    work.write("in.txt", "3|tue\n")
+    tuesday = work.run("tbuild -f job.tpt day", env={"TZ": "<+14>-14"}, code=code)
+    assert ("would still use the date of" in tuesday.stdout + tuesday.stderr) == (code == 12)
+    assert work.rows("t") == ([] if code else ["3|tue"]) and len(work.rows("kept")) == 1
 
 
 @pytest.mark.engines("duckdb", "plain")
@@ -942,6 +980,15 @@ def test_jobs_shows_the_errors_that_stopped_a_job(work, utility):
     run(work, task, utility=utility, code=12)
     job = listed(work)
     assert (job["records"], job["errors"]) == (5, 3) and "error limit" in job["error"]
+
+
+def test_jobs_counts_all_the_files_of_a_paused_load(work):
+    run(work, fastload("t", "LOGOFF;"), utility="fastload", code=4)
+    work.write("next.txt", "3|a\nx|a\n4|a\n")
+    for _ in range(2):
+        run(work, fastload("t", "LOGOFF;").replace("in.txt", "next.txt"), utility="fastload", code=4)
+        job = listed(work)
+        assert (job["records"], job["errors"]) == (5, 1)
 
 
 def test_start_over_gives_its_true_reason(work):

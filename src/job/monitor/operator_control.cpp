@@ -115,6 +115,12 @@ void OperatorControl::AfterCheckpoint() {
   waiting_ = false;
 }
 
+void OperatorControl::ShowTotals(uint64_t records, uint64_t errors) {
+  const std::scoped_lock lock(mutex_);
+  status_.records = records;
+  status_.errors = errors;
+}
+
 void OperatorControl::BeginTask(uint64_t rate, bool uses_status_table) {
   if (!rate_changed_) rate_ = rate;
   const std::scoped_lock lock(mutex_);

@@ -36,6 +36,7 @@ class OperatorControl : public JobControl, public event::Listener {
 
   [[nodiscard]] bool wants_checkpoint() const override;
   void AfterCheckpoint() override;
+  void ShowTotals(uint64_t records, uint64_t errors) override;
   void ThrowIfStopping() const override;
   [[nodiscard]] uint64_t rate() const override { return rate_; }
 

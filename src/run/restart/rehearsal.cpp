@@ -1,7 +1,5 @@
 #include "run/restart/rehearsal.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -139,29 +137,31 @@ bool DefinesViewOrMacro(const script::Step& step) {
   return std::holds_alternative<sql::CreateView>(body) || std::holds_alternative<sql::CreateMacro>(body);
 }
 
-// To declare a default is no use of it.
-bool UsesDate(std::string step) {
-  static const RE2 as_default(R"((?i)\bDEFAULT CURRENT_DATE\b)");
-  static const RE2 date(R"((?i)\bCURRENT_DATE\b)");
-  RE2::GlobalReplace(&step, as_default, "");
-  return RE2::PartialMatch(step, date);
+void AddClockUses(const std::vector<script::Step>& steps, job::JobPlan& plan) {
+  std::string database;
+  for (const script::Step& step : steps) {
+    job::ClockUses& uses = plan.clock_uses.emplace_back(step.canonical);
+    const auto add_task = [&](const auto* task) {
+      if (task == nullptr) return;
+      uses.Add(task->labels, database);
+      for (const script::Import& import : task->imports) uses.Add(import.applies);
+    };
+    add_task(std::get_if<script::ImportTask>(&step.action));
+    add_task(std::get_if<script::TPumpTask>(&step.action));
+    if (const auto* task = std::get_if<script::DeleteTask>(&step.action)) uses.Add(task->statement, database);
+    if (const auto* task = std::get_if<script::ExportTask>(&step.action)) {
+      for (const sql::Statement& query : task->queries) uses.Add(query, database);
+    }
+    if (const auto* sql = std::get_if<script::Sql>(&step.action)) {
+      if (const auto* set = std::get_if<sql::SetDatabase>(&sql->statement.body)) database = set->name;
+      uses.Add(sql->statement, database);
+    }
+  }
 }
 
 void AddOnceOnlySteps(const Rehearsal& rehearsal, job::JobPlan& plan) {
-  static const RE2 clock(R"((?i)\bCURRENT_(DATE|TIME|TIMESTAMP)\b)");
   for (const script::Step& step : rehearsal.steps) {
-    if (DefinesViewOrMacro(step)) {
-      plan.once_only.push_back(step.canonical);
-    } else if (UsesDate(step.canonical)) {
-      plan.dated.push_back(step.canonical);
-    }
-    plan.reads_clock = plan.reads_clock || RE2::PartialMatch(step.canonical, clock);
-  }
-  // The macros of a script that uses the date may well do so too.
-  for (const script::Step& step : rehearsal.steps) {
-    const auto* sql = std::get_if<script::Sql>(&step.action);
-    if (!plan.dated.empty() && sql != nullptr && std::holds_alternative<sql::Execute>(sql->statement.body))
-      plan.dated.push_back(step.canonical);
+    if (DefinesViewOrMacro(step)) plan.once_only.push_back(step.canonical);
   }
   for (const size_t count : rehearsal.tested_steps) {
     if (count == 0) continue;
@@ -234,6 +234,7 @@ job::JobPlan PlanOfScript(const ScriptSource& source, const ScriptHost& host, co
                     .accepted = Digest(fresh.accepted)};
   for (const script::Step& step : steps) plan.steps.push_back(step.canonical);
   AddOnceOnlySteps(stored, plan);
+  AddClockUses(steps, plan);
   AddTableUses(steps, plan);
   AddTableUses(branches, plan);
 

@@ -48,6 +48,21 @@ void AddSourcesOfReaders(const script::tpt::Job& script, const Settings& setting
   }
 }
 
+void AddClockUses(const JobStep& step, const Consumer& consumer, job::JobPlan& plan) {
+  const std::string& database = consumer.database.working_database;
+  for (const auto& request : consumer.requests) {
+    job::ClockUses& uses = plan.clock_uses.emplace_back(CanonicalOf(consumer, request));
+    for (const sql::Statement& statement : request) uses.Add(statement, database);
+  }
+  if (consumer.kind == TptOperator::kDdl || consumer.kind == TptOperator::kCommand) return;
+  job::ClockUses& uses = plan.clock_uses.emplace_back(CanonicalOf(step, consumer));
+  uses.Add(consumer.labels, database);
+  uses.Add(consumer.applies);
+  for (const Producer& producer : step.producers) {
+    for (const sql::Statement& query : producer.queries) uses.Add(query, producer.database.working_database);
+  }
+}
+
 bool WritesSourceOf(const sql::Statement& statement, const JobStep& step) {
   std::vector<job::TableUse> reads;
   for (const Producer& producer : step.producers) {
@@ -147,6 +162,7 @@ job::JobPlan PlanOf(const script::tpt::Job& script, const Settings& settings) {
         for (const sql::Statement& statement : request) plan.AddUsesOf(statement);
       }
       if (consumer.kind != TptOperator::kDdl) plan.steps.push_back(CanonicalOf(step, consumer));
+      AddClockUses(step, consumer, plan);
     }
     for (const Producer& producer : step.producers) {
       has_query = has_query || producer.kind != TptOperator::kReader;

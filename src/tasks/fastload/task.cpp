@@ -313,6 +313,8 @@ void FastLoadTask::Pause() {
   load_->first_errors.Create(load_->context.session());
   load_->second_errors.Create(load_->context.session());
   transaction.Commit();
+  const uint64_t errors = load_->state.Total(&FastLoadFile::errors);
+  load_->context.control().ShowTotals(load_->state.Total(&FastLoadFile::staged) + errors, errors);
 }
 
 job::TaskResult FastLoadTask::End() {
