@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "eval/branches.h"
 #include "eval/call.h"
 #include "eval/node.h"
 
@@ -51,7 +52,7 @@ Expression Expression::Constant(Value value, const Type& type) {
 }
 
 Expression Expression::AssignedTo(const Type& type, const ValueRules& rules) const {
-  return ConvertedTo(type, CastKind::kAssign, rules);
+  return Expression(ConvertByBranches(root_, type, CastKind::kAssign, rules));
 }
 
 Expression Expression::ConvertedTo(const Type& type, CastKind kind, const ValueRules& rules) const {

@@ -162,7 +162,8 @@ NodePointer MakeConversion(const NodePointer& operand, const Type& type, CastKin
                      .type = type,
                      .name = fmt::format("{} {}", static_cast<int>(kind), static_cast<int>(rules.date_form)),
                      .args = {operand},
-                     .converter = Converter(from, type, kind, rules)});
+                     .converter = Converter(from, type, kind, rules),
+                     .is_coercion = kind == CastKind::kAssign});
 }
 
 NodePointer WithArguments(const Node& node, Nodes args) {

@@ -43,6 +43,7 @@ struct Node {
   Function function;
   std::shared_ptr<const std::string> text;  // owns the constant's text
   bool is_clock = false;                    // the job's clock, perhaps moved by an interval
+  bool is_coercion = false;                 // a kConvert that no CAST spells
   bool varies = false;                      // it holds a kRandom
   bool reads_record = false;
   bool reads_row = false;

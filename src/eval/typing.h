@@ -28,6 +28,8 @@ struct Signature {
 // Of one literal, operator, function or cast, given the types of its children.
 Signature SignatureOf(const sql::Expression& node, std::span<const Type> children, const ValueRules& rules);
 
+CastKind KindOfCast(const sql::Expression& cast);
+
 // The type in which two values are compared, with its case and blank rules. For two exact numbers it is
 // NUMBER, and neither needs converting.
 Type ComparisonType(const Type& a, const Type& b, const ValueRules& rules);

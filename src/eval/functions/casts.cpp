@@ -4,18 +4,15 @@
 
 #include <array>
 
+#include "eval/branches.h"
 #include "eval/functions/shared.h"
 #include "eval/sql/conversion.h"
+#include "eval/typing.h"
 #include "value/codes.h"
 #include "value/format/format.h"
 
 namespace longshore::eval {
 namespace {
-
-CastKind KindOfCast(const sql::Expression& cast) {
-  if (cast.assigns) return CastKind::kAssign;
-  return cast.postfix ? CastKind::kPostfix : CastKind::kCast;
-}
 
 Type TypeOfCast(const Call& call) {
   const sql::Expression& tree = call.tree;
@@ -42,7 +39,7 @@ Fault RefuseNullArgument(const Value* args, Value& out, Arena& /*arena*/) {
 }
 
 NodePointer BindCast(Call& call) {
-  NodePointer cast = MakeConversion(call.args[0], TypeOfCast(call), KindOfCast(call.tree), call.rules);
+  NodePointer cast = ConvertByBranches(call.args[0], TypeOfCast(call), KindOfCast(call.tree), call.rules);
   if (call.tree.not_null)
     cast = MakeOperation(Action::kLenientCall, "NOT NULL", cast->type, {cast}, RefuseNullArgument);
   return call.tree.uppercase ? MakeUpperCase(cast) : cast;
@@ -78,6 +75,11 @@ NodePointer BindType(Call& call) {
 Fragment PrintType(const SqlCall& call) { return call.GiveCast(QuoteText(NameOfType(call.args[0].type))); }
 
 }  // namespace
+
+CastKind KindOfCast(const sql::Expression& cast) {
+  if (cast.assigns) return CastKind::kAssign;
+  return cast.postfix ? CastKind::kPostfix : CastKind::kCast;
+}
 
 const FunctionEntry kCastOperator{"CAST", 1, 1, BindCast, PrintCast, Trait::kNamesOperands};
 

@@ -93,6 +93,9 @@ class Binder {
   const Term* Assigned(const sql::Expression& expression, Scope& scope, const Column& column);
   const Term* Assigned(const Term* value, const Column& column);
 
+  // Whether it is a choice whose branches must each be converted to `wanted`: see eval/branches.h.
+  [[nodiscard]] bool LosesDigits(const Term& choice, const Type& wanted) const;
+
   // Whether it reads no table, and is the same each time that it is computed.
   [[nodiscard]] bool IsConstant(const sql::Expression& expression) const;
 
@@ -123,6 +126,7 @@ class Binder {
   // `identity` tells it from other terms with the same type and operands. Without one, it equals no other.
   const Term* Make(Term term, const std::optional<std::string>& identity);
   const Term* Converted(const Term* value, const Type& type, CastKind kind);
+  const Term* ByBranches(const Term& value, const Type& type, const term::Conversion& conversion);
   [[nodiscard]] eval::Expression Compute(const sql::Expression& expression, const Column* column,
                                          Type& type) const;
   const Term* Fold(const sql::Expression& expression, const Column* column);

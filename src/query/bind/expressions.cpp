@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "engine/failure.h"
+#include "eval/branches.h"
 #include "eval/functions/aggregates.h"
 #include "eval/typing.h"
 #include "query/bind/binder.h"
@@ -43,6 +44,13 @@ std::optional<Type> TypeByEngine(const sql::Expression& expression,
   const auto is_foreign = [](const Term* term) { return term->type.kind >= TypeKind::kJson; };
   return is_test && std::ranges::any_of(operands, is_foreign) ? std::optional(Type{TypeKind::kBoolean})
                                                               : std::nullopt;
+}
+
+const Term& AsWritten(const Term& branch) {
+  const auto* conversion = branch.As<term::Conversion>();
+  const bool is_unified =
+      conversion != nullptr && conversion->kind == CastKind::kAssign && branch.operands[0]->type.IsNumeric();
+  return is_unified ? *branch.operands[0] : branch;
 }
 
 }  // namespace
@@ -168,9 +176,35 @@ const Term* Binder::Assigned(const sql::Expression& expression, Scope& scope, co
 }
 
 const Term* Binder::Assigned(const Term* value, const Column& column) {
+  if (LosesDigits(*value, column.type)) return ByBranches(*value, column.type, {.column = column.name});
   if (value->type == column.type && !column.uppercase) return value;
   return Make({term::Conversion{.column = column.name, .uppercases = column.uppercase}, column.type, {value}},
               std::nullopt);
+}
+
+bool Binder::LosesDigits(const Term& choice, const Type& wanted) const {
+  const auto* operation = choice.As<term::Operation>();
+  if (operation == nullptr) return false;
+  return std::ranges::any_of(eval::BranchesOf(operation->syntax, choice.operands.size()),
+                             [&](size_t position) {
+                               const Term& branch = AsWritten(*choice.operands[position]);
+                               return eval::MayLoseDigits(branch.type, choice.type, wanted, options_.rules) ||
+                                      LosesDigits(branch, wanted);
+                             });
+}
+
+const Term* Binder::ByBranches(const Term& value, const Type& type, const term::Conversion& conversion) {
+  if (!LosesDigits(value, type))
+    return value.type == type
+               ? &value
+               : Make({conversion, type, {&value}},
+                      fmt::format("{} {}", static_cast<int>(conversion.kind), conversion.column));
+  const term::Operation& choice = *value.As<term::Operation>();
+  std::vector<const Term*> operands = value.operands;
+  for (const size_t position : eval::BranchesOf(choice.syntax, operands.size()))
+    operands[position] = ByBranches(AsWritten(*operands[position]), type, conversion);
+  return Make({choice, type, operands},
+              fmt::format("by branches {} {}", static_cast<int>(choice.syntax.kind), choice.syntax.text));
 }
 
 const Term* Binder::Dispatch(const sql::Expression& expression, Scope& scope) {
@@ -228,6 +262,8 @@ const Term* Binder::Operation(const sql::Expression& expression, Scope& scope) {
     }
     return Make({term::Operation{syntax}, *result, operands}, std::nullopt);
   }
+  if (syntax.kind == SyntaxKind::kCast && LosesDigits(*operands[0], *result))
+    return ByBranches(*operands[0], *result, {eval::KindOfCast(expression)});
   // A TITLE or a NAMED changes no value.
   if (syntax.kind == SyntaxKind::kCast && !syntax.uppercase && operands[0]->type == *result)
     return operands[0];

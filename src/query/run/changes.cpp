@@ -37,7 +37,7 @@ class RowWriter {
 
   uint64_t Insert(const sql::Insert& insert) {
     std::string source;
-    const BoundQuery* query = insert.query ? &compiler_.binder.Query(*insert.query) : nullptr;
+    const BoundQuery* query = insert.query ? &SourceOf(insert) : nullptr;
     ColumnValues values =
         query != nullptr ? SelectedValues(insert, *query, source) : ListedValues(insert, {});
     const RuleChecker rules(workspace_, target_.info(), table_.StoredColumns());
@@ -292,6 +292,29 @@ class RowWriter {
       SetValue(values, columns[index], ValueFor(columns[index], insert.values[index], scope));
     }
     return values;
+  }
+
+  // A result that would lose digits on its way to its column is converted inside the query.
+  const BoundQuery& SourceOf(const sql::Insert& insert) {
+    const BoundQuery& query = compiler_.binder.Query(*insert.query);
+    if (query.select == nullptr || query.select->is_grouped ||
+        insert.query->select.items.size() != query.columns.size())
+      return query;
+    std::optional<sql::Query> converting;
+    for (size_t index = 0; const size_t position : Filled(insert, query.columns.size())) {
+      const Type& type = table_.columns[position].type;
+      const Term& result = *query.select->items[index++];
+      if (result.aliased_in != nullptr || !compiler_.binder.LosesDigits(result, type)) continue;
+      if (!converting) converting = *insert.query;
+      sql::Expression& item = converting->select.items[index - 1].value;
+      if (item.kind != sql::ExpressionKind::kStar)
+        item = {.kind = sql::ExpressionKind::kCast,
+                .assigns = true,
+                .children = {item},
+                .type = type,
+                .place = item.place};
+    }
+    return converting ? compiler_.binder.Query(*converting) : query;
   }
 
   ColumnValues SelectedValues(const sql::Insert& insert, const BoundQuery& query, std::string& source) {
