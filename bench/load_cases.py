@@ -97,6 +97,21 @@ def hot_key(bench: Bench, engine: str) -> Finding:
     return bench.race(ours, [peer], 1, prepare, lambda: database.query("SELECT sum(l_suppkey) FROM lineitem"))
 
 
+def hot_deletes(bench: Bench, engine: str) -> Finding:
+    """Deletes under a primary index with two values, against the same under one with a value for each row."""
+    database = bench.database(engine)
+    data = Input(bench.scaled(1_000_000), shuffled=True)
+    file = data.file(bench.build)
+    dml = "DELETE FROM lineitem WHERE l_linestatus = :l_linestatus AND l_orderkey = :l_orderkey;"
+    job = database.longshore("mload", script=data.mload(file, dml))
+    left = partial(database.query, "SELECT count(*) FROM lineitem")
+    ours, peer = (
+        alternate([job], bench.runs, partial(database.recreate, data.ddl(index), file), left)[0]
+        for index in ("PRIMARY INDEX (l_linestatus)", NON_UNIQUE)
+    )
+    return Finding(f"{peer.seconds / ours.seconds:.2f}x", None, ours, peer)
+
+
 def small_job(bench: Bench, engine: str) -> Finding:
     database = bench.database(engine)
     data = Input(10)
@@ -160,6 +175,8 @@ CASES: dict[str, Case] = {
     "upsert-citus": partial(upsert, engine="citus", goal=1.2),
     "hot-key-duckdb": partial(hot_key, engine="duckdb"),
     "hot-key-postgres": partial(hot_key, engine="postgres"),
+    "hot-deletes-duckdb": partial(hot_deletes, engine="duckdb"),
+    "hot-deletes-postgres": partial(hot_deletes, engine="postgres"),
     "rising-fastload-duckdb": partial(fastload, engine="duckdb", goal=None, shuffled=False),
     "rising-fastload-postgres": partial(fastload, engine="postgres", goal=None, shuffled=False),
     "rising-upsert-duckdb": partial(upsert, engine="duckdb", goal=None, shuffled=False),

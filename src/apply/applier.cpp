@@ -171,6 +171,8 @@ Outcome Applier::ApplyInParts(std::span<const Change* const> changes) {
       }
       changes = changes.subspan(size);
       size *= 2;
+      // Or one key with many rows would keep the windows small to the end.
+      if (had_room_ && plan_.pace != Pace::kOneAtATime) size_max = std::max(size_max, size);
     } catch (const WindowTooLarge&) {
       size_max = (size + 1) / 2;
     } catch (const engine::RowRefused& refused) {
@@ -237,6 +239,7 @@ size_t Applier::FoldAndWrite(std::span<const Change* const> changes, Outcome& to
     WriteTables(*fold);
   });
   if (changes.size() > 1) UseDefaults(*fold);
+  had_room_ = fold->BytesUsed() < setup_.fold_bytes / 2;
   AddOutcome(total, std::move(fold->outcome()));
   return fold->taken();
 }

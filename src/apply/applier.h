@@ -78,6 +78,7 @@ class Applier {
   RowSpool* fetched_ = nullptr;  // until the first fold
   bool lets_wait_ = false;
   bool trades_keys_ = false;    // see UpdateRequest
+  bool had_room_ = false;       // the last fold would have fitted in memory twice
   bool was_inserting_ = false;  // when a write last failed
 };
 

@@ -221,7 +221,9 @@ def test_more_than_10000_columns_are_refused(work, duckdb_library):
 def test_rest_of_a_broken_record_is_no_row_wherever_a_chunk_ends(work, flags, env):
     broken = ['""one\ntwo",{}\n', '"a 5"\nwide",{}\n', '"say "hi"\nand\nbye",{}\n']
     random = Random(1)
-    records = [random.choice(broken) if n > 50 and random.random() < 0.1 else '"ok",{}\n' for n in range(6000)]
+    records = [
+        random.choice(broken) if n > 50 and random.random() < 0.1 else '"ok",{}\n' for n in range(6000)
+    ]
     work.write("in.csv", "note,n\n" + "".join(record.format(n) for n, record in enumerate(records)))
     work.sql("CREATE TABLE t (note VARCHAR(20), n INTEGER NOT NULL) UNIQUE PRIMARY INDEX (n);")
     work.run(f"longshore load in.csv --into t {flags}", env=env, code=4)

@@ -160,6 +160,19 @@ def test_deletes_among_many_rows_of_one_key(work, utility):
     assert work.rows("t") == ["1|1"]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("first", ["1|0\n", "2|0\n1|0\n3|0\n"], ids=["first", "between"])
+def test_statement_on_more_rows_than_a_window_holds_does_not_slow_the_rest(work, first):
+    """Each of the others would go through all the deleted rows again."""
+    columns = "".join(f", c{n} INTEGER" for n in range(30))
+    work.sql(f"CREATE MULTISET TABLE t (k INTEGER NOT NULL, v INTEGER{columns}) PRIMARY INDEX (k);")
+    work.query("INSERT INTO t (k, v) SELECT 1, v FROM generate_series(1, 300000) s(v) UNION ALL SELECT 9, 7")
+    work.write("in.txt", first + "1|0\n" * 200_000)
+    labels = ".DML LABEL a IGNORE MISSING DELETE ROWS; DELETE FROM t WHERE k = :k AND v > :v;"
+    work.run("mload", script("mload", labels))
+    assert work.rows("t", "k, v") == ["9|7"]
+
+
 @pytest.mark.parametrize("utility", ["mload", "tpump"])
 def test_signal_ends_a_long_fold(work, utility):
     """Each statement must look at every row, which makes hours of work."""

@@ -215,17 +215,19 @@ void Fold::RunChanges() {
     rules_.table(table).Reset(changes_by_table_[table]);
     rules_.answers(table).BeginPass();
   }
-  const size_t bytes_max = (2 * BytesUsed()) + bytes_max_;
+  size_t bytes_max = (2 * BytesUsed()) + bytes_max_;
   uint64_t rows_touched = 0;
   const uint64_t work_before = work_;
   for (position_ = 0; position_ < changes_.size(); ++position_) {
     rules_.set_may_end(position_ > 0);
     Run(*changes_[position_], first_buckets_[position_]);
     CountWork(1);
+    // The first statement needs what it needs in any window.
+    if (position_ == 0) bytes_max = std::max(bytes_max, BytesUsed() + bytes_max_);
     rows_touched += matches_.size();
     if (rows_touched < kRowsBetweenMemoryChecks) continue;
     rows_touched = 0;
-    if (BytesUsed() > bytes_max) throw WindowTooLarge{};
+    if (BytesUsed() > bytes_max) changes_ = changes_.first(position_ + 1);
   }
   constexpr uint64_t kFewRows = 8;
   if (work_ - work_before > kFewRows * changes_.size()) return;

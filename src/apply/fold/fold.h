@@ -37,15 +37,17 @@ struct Outcome {
 // and error, and leaves a net effect that breaks no constraint the plan knows of.
 class Fold {
  public:
-  // The plan and the changes must outlive the fold. Throws WindowTooLarge if several changes need more
-  // than about `bytes_max`. With `lets_wait`, foreign keys that may wait are left to the engine.
+  // The plan and the changes must outlive the fold. Throws WindowTooLarge if the rows of several keys
+  // need more than about `bytes_max`. With `lets_wait`, foreign keys that may wait are left to the engine.
   Fold(const plan::TaskPlan& plan, std::span<const Change* const> changes, Database& database,
        size_t bytes_max, bool lets_wait);
 
   [[nodiscard]] Outcome& outcome() { return outcome_; }
 
-  // How many of the changes it ran. The rest need the engine to have these first.
+  // How many of the changes it ran. The rest need the engine to have these first, or their memory.
   [[nodiscard]] size_t taken() const { return changes_.size(); }
+
+  [[nodiscard]] size_t BytesUsed();
 
   [[nodiscard]] std::map<ColumnList, size_t> DefaultsTaken(size_t table) {
     return rules_.answers(table).DefaultsTaken();
@@ -72,7 +74,6 @@ class Fold {
   bool AskDatabase();
   void RunPass();
   void CountWork(size_t rows);
-  [[nodiscard]] size_t BytesUsed();
 
   void Run(const Change& change, uint32_t first_bucket);
   Refusal FindMatches(const Change& change, uint32_t first_bucket);
