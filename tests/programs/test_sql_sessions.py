@@ -62,3 +62,17 @@ def test_keys_are_case_blind_in_the_c_locale(work):
         assert "error 2801" in result.stderr
     finally:
         work.query(f"DROP DATABASE {name}_c WITH (FORCE)")
+
+
+@pytest.mark.parametrize("zone", ["<-12>12", "<+14>-14"])
+def test_a_view_reads_the_clock_as_a_statement_does(work, zone):
+    """At any hour, one of the zones has another date than UTC."""
+    readings = """CURRENT_DATE AS d, CAST(CURRENT_TIMESTAMP AS DATE) AS c, CAST(TIME / 10000 AS INTEGER) AS h,
+        EXTRACT(HOUR FROM CAST(CURRENT_TIMESTAMP - INTERVAL '1' DAY AS TIMESTAMP)) AS e,
+        (SELECT COUNT(*) FROM stamps WHERE CURRENT_TIMESTAMP BETWEEN s AND s + INTERVAL '1' HOUR) AS n"""
+    work.sql(f"CREATE TABLE stamps (s TIMESTAMP); CREATE VIEW clock AS SELECT {readings};")
+    script = f"""INSERT INTO stamps VALUES (CURRENT_TIMESTAMP);
+        SELECT {readings}; SELECT * FROM clock; SELECT {readings};"""
+    before, in_view, after = work.run("longshore sql --csv", script, env={"TZ": zone}).stdout.split()[-5::2]
+    assert in_view in (before, after) and in_view.endswith(",1")
+    assert work.query("SELECT count(*) FROM clock WHERE d = CURRENT_DATE") == [("1",)]

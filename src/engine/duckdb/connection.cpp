@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/clock.h"
 #include "engine/duckdb/file.h"
 #include "engine/duckdb/selection.h"
 #include "engine/duckdb/vectors.h"
@@ -115,6 +116,7 @@ duckdb_connection DuckDbConnection::handle() {
     file_->Hold([this] { return interrupted_.load(); });
     holds_file_ = true;
     Query(fmt::format("USE {}.main", kDuckDbAlias));
+    Query(fmt::format("SET VARIABLE \"{}\" = {}", kZoneVariable, LocalZoneMinutes(NowMicros())));
   }
   return connection_;
 }

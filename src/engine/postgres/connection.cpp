@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "engine/errors.h"
 #include "engine/failure.h"
@@ -161,7 +162,8 @@ PostgresConnection::PostgresConnection(const ConnectOptions& options)
   RefuseTransactionPooler(handle(), options);
   if (options.lifts_timeouts) Query(kNoTimeouts);
   for (const char* setting : kOptionalSettings) PQclear(PQexec(handle(), setting));
-  const TextResult facts = PostgresConnection::ExecuteText(kPostgresSetup, {});
+  const TextResult facts = PostgresConnection::ExecuteText(
+      fmt::format("SET {} = {}; {}", kZoneVariable, LocalZoneMinutes(NowMicros()), kPostgresSetup), {});
   dialect_ = {facts.Boolean(0, 0) ? EngineKind::kCitus : EngineKind::kPostgres, facts.Text(0, 1)};
   server_is_set_otherwise_ = facts.Boolean(0, 2);
   if (dialect_.kind == EngineKind::kCitus) Query("SET citus.enable_repartition_joins = on");

@@ -90,11 +90,15 @@ NodePointer BindTimeAsNumber(Call& call) {
 
 // These are only printed where the engine must read the clock itself, as in a view.
 Fragment PrintClock(const SqlCall& call) {
-  if (call.result.kind == TypeKind::kDate) return call.Give("CURRENT_DATE");
   const std::string now = "timezone('UTC', CURRENT_TIMESTAMP)";
+  const auto local_or = [&](const std::string& otherwise, const char* type) {
+    if (!call.printer.in_view) return otherwise;
+    return fmt::format("coalesce(CAST({} + {} AS {}), {})", now, call.printer.LocalOffset(), type, otherwise);
+  };
+  if (call.result.kind == TypeKind::kDate) return call.Give(local_or("CURRENT_DATE", "date"));
   if (call.result.kind == TypeKind::kFloat) {
-    return call.GiveCast(
-        SpellMomentSql(call.printer, {now, {TypeKind::kTimestamp}}, DateTimeFormat::FromMask("HH24MISS")));
+    return call.GiveCast(SpellMomentSql(call.printer, {local_or(now, "timestamp"), {TypeKind::kTimestamp}},
+                                        DateTimeFormat::FromMask("HH24MISS")));
   }
   const std::string excess =
       fmt::format("{} % {}", Printer::Part("microseconds", now), MicrosPerTick(call.result.scale));

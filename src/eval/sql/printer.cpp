@@ -151,6 +151,12 @@ std::string Printer::IntervalOf(const std::string& amount, const Type& type) con
   return fmt::format("justify_hours(CAST(CAST({} AS bigint) || ' microseconds' AS interval))", amount);
 }
 
+std::string Printer::LocalOffset() const {
+  if (is_duckdb()) return fmt::format("to_minutes(CAST(getvariable('{}') AS bigint))", kZoneVariable);
+  return fmt::format("make_interval(mins => CAST(nullif(current_setting('{}', true), '') AS integer))",
+                     kZoneVariable);
+}
+
 std::string Printer::Hex(const std::string& bytes) const {
   return is_duckdb() ? fmt::format("lower(hex({}))", bytes) : fmt::format("encode({}, 'hex')", bytes);
 }

@@ -30,7 +30,8 @@ struct Printer {
   bool fails_softly = false;      // with NULL, as TRYCAST does
   std::string subject;            // the columns that a failure names, if any
   bool repeats_operands = false;  // for a constraint or a default, which cannot hold a subquery
-  bool trusts_dates = false;      // no date that is moved can leave the calendar
+  bool in_view = false;
+  bool trusts_dates = false;  // no date that is moved can leave the calendar
 
   [[nodiscard]] bool is_duckdb() const { return dialect.is_duckdb(); }
 
@@ -83,6 +84,9 @@ struct Printer {
   // An interval as its Value counts it, in months or microseconds; and back.
   [[nodiscard]] std::string IntervalAmount(const Fragment& interval) const;
   [[nodiscard]] std::string IntervalOf(const std::string& amount, const Type& type) const;
+
+  // An interval: how far the local time of the reader is ahead of UTC. NULL unless that is Longshore.
+  [[nodiscard]] std::string LocalOffset() const;
 
   // Bytes as lower-case hex digits, and back.
   [[nodiscard]] std::string Hex(const std::string& bytes) const;

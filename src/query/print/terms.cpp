@@ -38,11 +38,32 @@ bool IsOperation(const Term& term, sql::ExpressionKind kind) {
   return operation != nullptr && operation->syntax.kind == kind;
 }
 
+// CURRENT_TIMESTAMP, perhaps moved by an interval.
+bool IsClock(const Term& term) {
+  const auto* operation = term.As<term::Operation>();
+  if (operation == nullptr || term.type.kind != TypeKind::kTimestampTz) return false;
+  const sql::ExpressionKind kind = operation->syntax.kind;
+  if (kind == sql::ExpressionKind::kAdd || kind == sql::ExpressionKind::kSubtract)
+    return IsClock(*term.operands.front());
+  return operation->syntax.text == "CURRENT_TIMESTAMP";
+}
+
+// Whether it converts an operand to a date or time with no zone, or compares it with one.
+bool DropsZone(const Term& term) {
+  const auto is_unzoned = [](const Term* it) { return it->type.IsDateTime() && !it->type.IsZoned(); };
+  if (term.type.kind == TypeKind::kBoolean) return std::ranges::any_of(term.operands, is_unzoned);
+  return is_unzoned(&term) &&
+         (term.As<term::Conversion>() != nullptr || IsOperation(term, sql::ExpressionKind::kCast));
+}
+
 }  // namespace
 
 SqlPrinter::SqlPrinter(const Dialect& dialect, const ValueRules& rules, Use use,
                        std::shared_ptr<FloatOperands> float_operands)
-    : printer_{.dialect = dialect, .rules = rules, .repeats_operands = use == Use::kConstraint},
+    : printer_{.dialect = dialect,
+               .rules = rules,
+               .repeats_operands = use == Use::kConstraint,
+               .in_view = use == Use::kView},
       use_(use),
       float_operands_(std::move(float_operands)) {}
 
@@ -102,12 +123,18 @@ Fragment SqlPrinter::Spell(const Term& term) {
 std::vector<Fragment> SqlPrinter::Operands(const Term& term) {
   std::vector<Fragment> operands;
   operands.reserve(term.operands.size());
-  for (const Term* operand : term.operands) operands.push_back(Print(*operand));
+  for (const Term* operand : term.operands) {
+    Fragment& printed = operands.emplace_back(Print(*operand));
+    // As in a statement, a type with no zone gets the clock's local time.
+    if (printer_.in_view && IsClock(*operand) && DropsZone(term))
+      printed.sql =
+          fmt::format("({} + coalesce({}, INTERVAL '0 minutes'))", printed.sql, printer_.LocalOffset());
+  }
   return operands;
 }
 
 Fragment SqlPrinter::Conversion(const Term& term, const term::Conversion& conversion) {
-  const Fragment operand = Print(*term.operands.front());
+  const Fragment operand = Operands(term).front();
   eval::Printer printer = printer_;
   printer.subject = conversion.column.empty() ? JoinSql(operand.origins, " and ") : conversion.column;
   const Fragment converted = eval::ConvertSql(printer, operand, term.type, conversion.kind);
