@@ -63,6 +63,7 @@ std::vector<size_t> BranchesOf(const sql::Expression& choice, size_t children) {
   if (choice.kind == sql::ExpressionKind::kSimpleCase) return Alternating(2, children);
   if (choice.kind != sql::ExpressionKind::kFunction) return {};
   if (choice.text == "DECODE") return Alternating(2, children);
+  if (choice.text == "NULLIF") return {0};
   if (choice.text == "NVL2") return Consecutive(1, children);
   return choice.text == "COALESCE" || choice.text == "NVL" ? Consecutive(0, children) : std::vector<size_t>();
 }

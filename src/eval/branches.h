@@ -15,7 +15,7 @@ bool MayLoseDigits(const Type& branch, const Type& common, const Type& wanted, c
 // The positions of the children that may be its result. Empty unless it is such a choice.
 std::vector<size_t> BranchesOf(const sql::Expression& choice, size_t children);
 
-// As MakeConversion, for an assignment or a cast.
+// As MakeConversion.
 NodePointer ConvertByBranches(const NodePointer& value, const Type& type, CastKind kind,
                               const ValueRules& rules);
 

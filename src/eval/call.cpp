@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "eval/branches.h"
 #include "eval/typing.h"
 #include "value/format/format.h"
 
@@ -16,7 +17,7 @@ std::string NameOfCall(const sql::Expression& tree) {
 }  // namespace
 
 NodePointer Coerced(const NodePointer& operand, const Type& type, const ValueRules& rules) {
-  return MakeConversion(operand, type, CastKind::kAssign, rules);
+  return ConvertByBranches(operand, type, CastKind::kAssign, rules);
 }
 
 void Call::Take(size_t index, const Type& type) {

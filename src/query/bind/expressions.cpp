@@ -46,6 +46,10 @@ std::optional<Type> TypeByEngine(const sql::Expression& expression,
                                                               : std::nullopt;
 }
 
+bool IsComparison(const sql::Expression& expression) {
+  return expression.kind >= SyntaxKind::kEqual && expression.kind <= SyntaxKind::kIn;
+}
+
 const Term& AsWritten(const Term& branch) {
   const auto* conversion = branch.As<term::Conversion>();
   const bool is_unified =
@@ -243,8 +247,19 @@ const Term* Binder::Operation(const sql::Expression& expression, Scope& scope) {
     types.reserve(operands.size());
     for (const Term* operand : operands) types.push_back(operand->type);
     const eval::Signature signature = eval::SignatureOf(expression, types, options_.rules);
-    for (size_t index = 0; index < operands.size(); ++index)
-      operands[index] = Converted(operands[index], signature.operands[index], signature.conversion);
+    const auto number = std::ranges::find_if(types, &Type::IsNumeric);
+    for (size_t index = 0; index < operands.size(); ++index) {
+      const Type& wanted = signature.operands[index];
+      if (LosesDigits(*operands[index], wanted)) {
+        operands[index] = ByBranches(*operands[index], wanted, {signature.conversion});
+      } else if (IsComparison(expression) && number != types.end() &&
+                 LosesDigits(*operands[index], *number)) {
+        operands[index] =
+            ByBranches(*operands[index], eval::ComparisonType(types[index], *number, options_.rules), {});
+      } else {
+        operands[index] = Converted(operands[index], wanted, signature.conversion);
+      }
+    }
     result = signature.result;
   }
   // TYPE reads no value, so its operand needs no place in GROUP BY either.
