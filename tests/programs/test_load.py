@@ -220,6 +220,7 @@ def test_more_than_10000_columns_are_refused(work, duckdb_library):
 )
 def test_rest_of_a_broken_record_is_no_row_wherever_a_chunk_ends(work, flags, env):
     broken = ['""one\ntwo",{}\n', '"a 5"\nwide",{}\n', '"say "hi"\nand\nbye",{}\n']
+    broken += ['"size 27", wide,x\nblack",{}\n', ' "12 High St\nLeeds",{}\n']
     random = Random(1)
     records = [
         random.choice(broken) if n > 50 and random.random() < 0.1 else '"ok",{}\n' for n in range(6000)

@@ -5,6 +5,7 @@
 
 #include "record/read/decoder.h"
 #include "tasks/load/detect/shape.h"
+#include "value/codes.h"
 
 namespace longshore::tasks {
 
@@ -24,8 +25,10 @@ void BrokenRecord::Pass(const record::BadRecord& bad) {
     may_be_over_ = CountFields(bad.bytes) >= width_ && !(breaks_in_use_ && HasUnpairedQuote(bad.bytes));
   } else if (is_open_) {
     may_be_over_ = may_be_over_ || CountFields(bad.bytes) >= last_line_fields_;
-  } else if (bad.unsplittable && bad.bytes.find(quote_) != std::string_view::npos) {
-    is_open_ = may_be_over_ = true;
+  } else if (bad.code == code::kRecordLength && bad.bytes.find(quote_) != std::string_view::npos) {
+    is_open_ = true;
+    may_be_over_ = CountFields(bad.bytes) >= width_ || !HasUnpairedQuote(bad.bytes);
+    last_line_fields_ = width_ + 1 - std::min(CountFields(bad.bytes), width_);
   }
 }
 
