@@ -13,7 +13,7 @@
 #include "base/transcript.h"
 #include "job/job_cleanup.h"
 #include "job/monitor/operator_control.h"
-#include "job/state/clock_uses.h"
+#include "job/state/script_clock.h"
 #include "job/state/step_ledger.h"
 #include "job/state/table_marks.h"
 
@@ -75,7 +75,7 @@ struct JobPlan {
   std::vector<std::string> steps;      // canonical
   std::vector<TableUse> uses;          // of its SQL and its DELETE tasks, which may purge a source
   std::vector<std::string> once_only;  // steps that would fail, or tell the script otherwise, on a second run
-  std::vector<ClockUses> clock_uses;
+  ScriptClock clock;
   bool has_module = false;
   bool has_files = false;          // it reads only files, and they are all there
   bool reads_only_tables = false;  // with its SQL, so those are its input

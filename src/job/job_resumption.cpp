@@ -106,10 +106,9 @@ bool Job::TakesLaterInput(const JobPlan& plan) const {
 
 // The rest of its SQL gets today's date, but variables and finished steps keep the earlier one.
 bool Job::WouldMixDays(const JobPlan& plan, const Planner& planner, ClockUse least) const {
+  const uint64_t kept = log_->Find<SessionCopies>(log_key::kSession).value_or(SessionCopies()).statements;
   return planner(nullptr).script != plan.script ||
-         std::ranges::any_of(plan.clock_uses, [&](const ClockUses& uses) {
-           return ledger_->HasFinishedAnyOf({uses.step()}) && uses.Most(session_) >= least;
-         });
+         plan.clock.OfFinishedSteps(session_, *ledger_, kept) >= least;
 }
 
 // For a job that cannot start over. Its steps and its input are checked as they come.

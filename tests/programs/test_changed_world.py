@@ -267,6 +267,8 @@ def test_a_later_days_file_gets_that_days_date(work):
 DATED = """CREATE VIEW today AS SELECT DATE AS d; CREATE VIEW also_today AS SELECT d FROM today;
 CREATE MACRO open_day AS (INSERT INTO kept SELECT d, 'open' FROM also_today;);
 CREATE MULTISET TABLE runs (v VARCHAR(9), d DATE DEFAULT CURRENT_DATE);
+CREATE VIEW run_names AS SELECT v FROM runs;
+CREATE MACRO open_on (d DATE DEFAULT DATE) AS (INSERT INTO kept VALUES (:d, 'open'););
 CREATE DATABASE ctl; CREATE VIEW ctl.run_day AS SELECT DATE AS d;"""
 
 
@@ -280,7 +282,15 @@ CREATE DATABASE ctl; CREATE VIEW ctl.run_day AS SELECT DATE AS d;"""
         "INSERT INTO runs SELECT 'open', d FROM foreign_today;",
         "INSERT INTO kept SELECT d, 'open' FROM ctl.run_day;",
         "EXEC open_day;",
+        "EXEC open_on;",
         "INSERT INTO runs (v) VALUES ('open');",
+        "INSERT INTO runs VALUES ('open', DEFAULT);",
+        "INSERT INTO run_names VALUES ('open');",
+        "UPDATE runs SET d = NULL WHERE v = 'open' ELSE INSERT INTO runs (v) VALUES ('open');",
+        "INSERT INTO kept VALUES (1, TO_CHAR(CURRENT_TIMESTAMP, 'YYYYMMDD'));",
+        "CREATE VOLATILE TABLE w AS (SELECT DATE AS d) WITH DATA ON COMMIT PRESERVE ROWS;"
+        "INSERT INTO kept (1, 'a');",
+        ".SYSTEM 'date +%Y%m%d > d.txt'; .ACCEPT day FROM FILE d.txt; INSERT INTO kept VALUES (1, 'open');",
     ],
 )
 def test_steps_that_share_a_date_are_not_given_two(work, opening):
@@ -297,6 +307,17 @@ def test_steps_that_share_a_date_are_not_given_two(work, opening):
     work.run("longshore jobs --abandon lg")
     run(work, *steps, close, **tuesday)
     assert work.rows("t") == ["3|tue"]
+
+
+def test_date_that_no_finished_step_has_used_is_no_cause_to_refuse(work):
+    os.utime(work.write("tag.txt", "'a'\n"), (0, 0))
+    start = ".SYSTEM 'true'; .ACCEPT tag FROM FILE tag.txt; INSERT INTO kept VALUES (1, '&tag');"
+    steps = [start, GATE, mload(), "CREATE VOLATILE TABLE w AS (SELECT DATE AS d) WITH DATA;"]
+    run(work, *steps, code=12, TZ="<-12>12")
+    open_gate(work)
+    work.write("in.txt", "3|tue\n")
+    run(work, *steps, TZ="<+14>-14")
+    assert work.rows("t") == ["3|tue"] and work.rows("kept") == ["1|a"]
 
 
 @pytest.mark.parametrize("value, code", [("DATE", 12), ("1", 0)])

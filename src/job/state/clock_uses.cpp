@@ -8,6 +8,7 @@
 #include "engine/catalog.h"
 #include "engine/session.h"
 #include "engine/table_probe.h"
+#include "job/state/table_uses.h"
 #include "query/run/session.h"
 #include "script/steps.h"
 #include "sql/parser.h"
@@ -22,9 +23,12 @@ bool IsMoment(const sql::Expression& node) {
 }
 
 bool IsDate(const sql::Expression& node) {
-  if (node.kind == sql::ExpressionKind::kFunction) return node.text == "CURRENT_DATE";
-  return node.kind == sql::ExpressionKind::kCast && node.type.kind == TypeKind::kDate &&
-         IsMoment(node.children.front());
+  const bool is_call = node.kind == sql::ExpressionKind::kFunction;
+  if (is_call && node.text == "CURRENT_DATE") return true;
+  const bool takes_part = (is_call && (node.text == "TO_CHAR" || node.text == "TRUNC")) ||
+                          node.kind == sql::ExpressionKind::kExtract ||
+                          (node.kind == sql::ExpressionKind::kCast && node.type.kind == TypeKind::kDate);
+  return takes_part && !node.children.empty() && node.children.front().text == "CURRENT_TIMESTAMP";
 }
 
 bool OnlyDeclares(const sql::Statement& statement) {
@@ -52,9 +56,21 @@ void ClockUses::Add(const sql::Statement& statement, const std::string& database
   walker.on_expression = [&](const sql::Expression& node) { AddNode(node); };
   walker.on_table = [&](const TableName& name) { names_.push_back(qualified(name)); };
   walker.Walk(walked);
-  if (const auto* insert = std::get_if<sql::Insert>(&statement.body);
-      insert != nullptr && !insert->columns.empty())
-    inserts_.push_back({qualified(insert->table), insert->columns});
+  if (const auto* insert = std::get_if<sql::Insert>(&statement.body))
+    AddInsert(*insert, qualified(insert->table));
+  if (const auto* update = std::get_if<sql::Update>(&statement.body);
+      update != nullptr && update->else_insert)
+    AddInsert(*update->else_insert, qualified(update->table));
+  if (const auto* merge = std::get_if<sql::Merge>(&statement.body); merge != nullptr && merge->insert)
+    AddInsert(*merge->insert, qualified(merge->table));
+}
+
+void ClockUses::AddInsert(const sql::Insert& insert, const TableName& table) {
+  const bool says_default =
+      std::ranges::count(insert.values, sql::ExpressionKind::kDefault, &sql::Expression::kind) > 0 ||
+      (insert.values.empty() && !insert.query && !insert.all_fields);
+  inserts_.push_back({table, says_default ? std::vector<std::string>() : insert.columns,
+                      !says_default && insert.columns.empty()});
 }
 
 void ClockUses::Add(std::span<const script::Label> labels, const std::string& database) {
@@ -88,11 +104,14 @@ ClockUse ClockUses::MostBehind(engine::Session& session, std::vector<TableName>&
     seen.push_back(name);
     const engine::TableProbe probe(session, name);
     if (probe.kind() != engine::TableProbe::Kind::kView) continue;
-    ClockUses inner("");
+    ClockUses inner;
     if (const auto macro = query::SqlSession(session).MacroDefinition(name)) {
       const sql::Statement parsed = sql::ParseStatement(*macro, "macro " + name.ToString());
-      for (const sql::Statement& statement : std::get<sql::CreateMacro>(parsed.body).body)
-        inner.Add(statement, "");
+      const auto& definition = std::get<sql::CreateMacro>(parsed.body);
+      for (const sql::Statement& statement : definition.body) inner.Add(statement, "");
+      for (const sql::ColumnDefinition& parameter : definition.parameters) {
+        if (parameter.default_value) inner.Add(*parameter.default_value);
+      }
     } else if (const auto view = query::SqlSession(session).ViewDefinition(name)) {
       const sql::Statement parsed = sql::ParseStatement(*view, "view " + name.ToString());
       inner.Add(sql::Statement{.body = *std::get<sql::CreateView>(parsed.body).query}, "");
@@ -105,10 +124,14 @@ ClockUse ClockUses::MostBehind(engine::Session& session, std::vector<TableName>&
 }
 
 ClockUse ClockUses::OfDefaults(engine::Session& session) const {
-  ClockUses defaults("");
-  for (const PartialInsert& insert : inserts_) {
-    const std::optional<Table> table = session.catalog().Describe(insert.table);
+  ClockUses defaults;
+  for (const Insertion& insert : inserts_) {
+    const std::vector<ProbedUse> reached =
+        ProbeThroughViews(session, {TableUse::Kind::kInsert, insert.table});
+    const std::optional<Table> table = session.catalog().Describe(reached.back().table.name());
     if (!table) continue;
+    // A view may leave any column out.
+    if (insert.gives_all && reached.size() == 1) continue;
     for (const Column& column : table->columns) {
       const auto is_it = [&](const std::string& name) { return SameName(name, column.name); };
       if (!column.default_sql.empty() && std::ranges::none_of(insert.given, is_it))

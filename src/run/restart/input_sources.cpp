@@ -4,6 +4,7 @@
 #include <wordexp.h>
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
 
 #include "base/digest.h"
@@ -85,6 +86,15 @@ void InputSources::AddCommand(const std::string& command, const std::string& can
   for (const std::string& path : read)
     plan_.sources.push_back({canonical, path, Digest(path + record::Fingerprint(path).value_or(""))});
   AddInputs(read);
+}
+
+bool MayHaveWrittenDate(const std::string& command, const std::string& path, int64_t micros) {
+  constexpr std::chrono::milliseconds kTickOfFileTimes(10);
+  std::error_code absent;
+  const auto written = std::filesystem::last_write_time(path, absent);
+  return !ReadsOnlyNamedFiles(command) &&
+         (absent || std::chrono::file_clock::to_sys(written).time_since_epoch() + kTickOfFileTimes >=
+                        std::chrono::microseconds(micros));
 }
 
 void AddTestedFiles(const std::string& command, const std::string& canonical, job::JobPlan& plan) {

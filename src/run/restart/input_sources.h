@@ -24,6 +24,9 @@ class InputSources {
   std::vector<std::string> needed_;  // by later steps
 };
 
+// Whether the command, in a job that began at `micros`, may have put the date into the file.
+bool MayHaveWrittenDate(const std::string& command, const std::string& path, int64_t micros);
+
 // For a command whose status the script reads: the files that it names, there or not.
 void AddTestedFiles(const std::string& command, const std::string& canonical, job::JobPlan& plan);
 

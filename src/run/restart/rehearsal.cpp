@@ -25,9 +25,13 @@ class RehearsalHost : public script::Host {
     return name == "SYSRC" ? 0 : guesses_.count;
   }
 
-  std::string ReadRunFile(const std::string& path) override { return Known(real_.Peek(path)); }
+  std::string ReadRunFile(const std::string& path) override {
+    files_read.push_back(path);
+    return Known(real_.Peek(path));
+  }
 
   std::string Accept(const script::AcceptRequest& request) override {
+    if (!request.secret && !request.from_environment) files_read.push_back(request.name);
     std::string value = Known(ValueFor(request));
     if (!request.secret) accepted += Digest(value);
     return value;
@@ -38,6 +42,7 @@ class RehearsalHost : public script::Host {
 
   SystemVariables variables;
   std::string accepted;
+  std::vector<std::string> files_read;  // since the last step
   bool guessed = false;
   bool read_outcome = false;
   bool files_may_change = false;
@@ -137,10 +142,17 @@ bool DefinesViewOrMacro(const script::Step& step) {
   return std::holds_alternative<sql::CreateView>(body) || std::holds_alternative<sql::CreateMacro>(body);
 }
 
-void AddClockUses(const std::vector<script::Step>& steps, job::JobPlan& plan) {
+void AddClockUses(const Rehearsal& rehearsal, const Settings& settings, const job::JobClock& clock,
+                  job::JobPlan& plan) {
   std::string database;
-  for (const script::Step& step : steps) {
-    job::ClockUses& uses = plan.clock_uses.emplace_back(step.canonical);
+  for (size_t count = 0; const script::Step& step : rehearsal.steps) {
+    ++count;
+    if (const auto* sql = std::get_if<script::Sql>(&step.action)) {
+      if (const auto* set = std::get_if<sql::SetDatabase>(&sql->statement.body)) database = set->name;
+      plan.clock.AddSql(step.canonical, {&sql->statement, 1}, database);
+      continue;
+    }
+    job::ClockUses& uses = plan.clock.AddStep(step.canonical);
     const auto add_task = [&](const auto* task) {
       if (task == nullptr) return;
       uses.Add(task->labels, database);
@@ -152,10 +164,12 @@ void AddClockUses(const std::vector<script::Step>& steps, job::JobPlan& plan) {
     if (const auto* task = std::get_if<script::ExportTask>(&step.action)) {
       for (const sql::Statement& query : task->queries) uses.Add(query, database);
     }
-    if (const auto* sql = std::get_if<script::Sql>(&step.action)) {
-      if (const auto* set = std::get_if<sql::SetDatabase>(&sql->statement.body)) database = set->name;
-      uses.Add(sql->statement, database);
-    }
+    const auto* system = std::get_if<script::System>(&step.action);
+    const auto is_made = [&](const Rehearsal::FileRead& read) {
+      return read.steps_before >= count &&
+             MayHaveWrittenDate(system->command, record::MapPath(read.path, settings), clock.micros);
+    };
+    if (system != nullptr && std::ranges::any_of(rehearsal.files_read, is_made)) uses.AssumeDate();
   }
 }
 
@@ -201,6 +215,8 @@ Rehearsal Rehearse(const ScriptSource& source, const ScriptHost& host, const job
     while (std::optional<script::Step> step = reader.Next()) {
       if (std::exchange(stand_in.read_outcome, false))
         rehearsal.tested_steps.push_back(rehearsal.steps.size());
+      for (std::string& path : std::exchange(stand_in.files_read, {}))
+        rehearsal.files_read.push_back({std::move(path), rehearsal.steps.size()});
       NoteFactsOfStep(*step, database, rehearsal);
       stand_in.variables.name = rehearsal.name;
       if (std::holds_alternative<script::System>(step->action) ||
@@ -234,7 +250,6 @@ job::JobPlan PlanOfScript(const ScriptSource& source, const ScriptHost& host, co
                     .accepted = Digest(fresh.accepted)};
   for (const script::Step& step : steps) plan.steps.push_back(step.canonical);
   AddOnceOnlySteps(stored, plan);
-  AddClockUses(steps, plan);
   AddTableUses(steps, plan);
   AddTableUses(branches, plan);
 
@@ -253,6 +268,7 @@ job::JobPlan PlanOfScript(const ScriptSource& source, const ScriptHost& host, co
   AddSourcesOfInput(steps, settings, plan);
 
   if (earlier != nullptr) {
+    AddClockUses(stored, settings, earlier->clock, plan);
     job::EarlierRun values = *earlier;
     values.accepts_changed = plan.accepted != earlier->last_seen;
     plan.today = DifferenceOfToday(source, host, settings, today, values);

@@ -13,6 +13,12 @@ namespace longshore::run {
 // A script read to its end with today's values, on the guess that each step succeeds and counts nothing.
 // Where script::Preview leaves out what depends on variables, this shows the likely steps in full.
 struct Rehearsal {
+  struct FileRead {
+    std::string path;
+    size_t steps_before = 0;
+  };
+
+  std::vector<FileRead> files_read;  // by .ACCEPT and .RUN
   std::vector<size_t> tested_steps;  // how many steps lay behind it, each time it read a code or a count
   std::vector<script::Step> steps;
   std::string accepted;          // the values of .ACCEPT, logon secrets apart

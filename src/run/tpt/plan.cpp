@@ -50,12 +50,10 @@ void AddSourcesOfReaders(const script::tpt::Job& script, const Settings& setting
 
 void AddClockUses(const JobStep& step, const Consumer& consumer, job::JobPlan& plan) {
   const std::string& database = consumer.database.working_database;
-  for (const auto& request : consumer.requests) {
-    job::ClockUses& uses = plan.clock_uses.emplace_back(CanonicalOf(consumer, request));
-    for (const sql::Statement& statement : request) uses.Add(statement, database);
-  }
+  for (const auto& request : consumer.requests)
+    plan.clock.AddSql(CanonicalOf(consumer, request), request, database);
   if (consumer.kind == TptOperator::kDdl || consumer.kind == TptOperator::kCommand) return;
-  job::ClockUses& uses = plan.clock_uses.emplace_back(CanonicalOf(step, consumer));
+  job::ClockUses& uses = plan.clock.AddStep(CanonicalOf(step, consumer));
   uses.Add(consumer.labels, database);
   uses.Add(consumer.applies);
   for (const Producer& producer : step.producers) {

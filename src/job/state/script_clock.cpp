@@ -1,0 +1,45 @@
+#include "job/state/script_clock.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+#include "job/state/step_ledger.h"
+#include "job/state/table_uses.h"
+
+namespace longshore::job {
+
+ClockUses& ScriptClock::AddStep(std::string step) {
+  steps_.push_back({std::move(step)});
+  return steps_.back().uses;
+}
+
+void ScriptClock::AddSql(std::string step, std::span<const sql::Statement> request,
+                         const std::string& database) {
+  ClockUses& uses = AddStep(std::move(step));
+  for (const sql::Statement& statement : request) uses.Add(statement, database);
+  steps_.back().is_volatile = request.size() == 1 && IsOnVolatileTable(request.front());
+}
+
+bool ScriptClock::IsOnVolatileTable(const sql::Statement& statement) {
+  const auto* create = std::get_if<sql::CreateTable>(&statement.body);
+  if (create != nullptr && create->life == sql::TableLife::kVolatile) {
+    volatile_tables_.insert(ToLower(create->table.name));
+    return true;
+  }
+  return !volatile_tables_.empty() && std::ranges::any_of(TableUsesOf(statement), [&](const TableUse& use) {
+    return use.writes() && use.table.database.empty() && volatile_tables_.contains(ToLower(use.table.name));
+  });
+}
+
+ClockUse ScriptClock::OfFinishedSteps(engine::Session& session, const StepLedger& ledger,
+                                      uint64_t kept) const {
+  ClockUse most = ClockUse::kNone;
+  for (uint64_t volatile_steps = 0; const Step& step : steps_) {
+    const bool is_kept = step.is_volatile && volatile_steps++ < kept;
+    if (is_kept || ledger.HasFinishedAnyOf({step.text})) most = std::max(most, step.uses.Most(session));
+  }
+  return most;
+}
+
+}  // namespace longshore::job
