@@ -89,8 +89,9 @@ WindowSize WindowSize::For(const engine::Session& session, const Settings& setti
 
 class Applier::Tables : public Database {
  public:
-  Tables(engine::RowStore& rows, const Setup& setup, DefaultSupply& defaults)
-      : rows_(rows), setup_(setup), defaults_(defaults) {}
+  Tables(engine::RowStore& rows, const Setup& setup, DefaultSupply& defaults,
+         std::chrono::steady_clock::time_point started)
+      : rows_(rows), setup_(setup), defaults_(defaults), started_(started) {}
 
   // If set, it gives the rows in place of the engine.
   std::function<void(const Sink&)> known_rows;
@@ -129,7 +130,7 @@ class Applier::Tables : public Database {
   engine::RowStore& rows_;
   const Setup& setup_;
   DefaultSupply& defaults_;
-  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point started_;
 };
 
 Applier::Applier(engine::Session& session, const plan::TaskPlan& plan, Setup setup)
@@ -137,6 +138,7 @@ Applier::Applier(engine::Session& session, const plan::TaskPlan& plan, Setup set
 
 Outcome Applier::Apply(std::span<const Change* const> changes, RowSpool* fetched) {
   fetched_ = fetched;
+  started_ = std::chrono::steady_clock::now();
   if (!plan_.may_wait) return ApplyInParts(changes);
   return ApplyUntilSettled(plan_, changes, [this](auto some) { return ApplyAtOnce(some); });
 }
@@ -228,7 +230,7 @@ size_t Applier::FoldAndWrite(std::span<const Change* const> changes, Outcome& to
   std::unique_ptr<Fold> fold;
   session_.Attempt([&] {
     was_inserting_ = !plan_.actions[changes.front()->action].match;
-    Tables tables(session_.rows(), setup_, defaults_);
+    Tables tables(session_.rows(), setup_, defaults_, started_);
     if (RowSpool* fetched = std::exchange(fetched_, nullptr))
       tables.known_rows = [fetched](const Database::Sink& sink) { Replay(*fetched, sink); };
     if (setup_.sweep != nullptr && setup_.sweep->Enter(changes))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -75,7 +76,8 @@ class Applier {
   const plan::TaskPlan& plan_;
   Setup setup_;
   DefaultSupply defaults_;
-  RowSpool* fetched_ = nullptr;  // until the first fold
+  RowSpool* fetched_ = nullptr;                    // until the first fold
+  std::chrono::steady_clock::time_point started_;  // the last call of Apply
   bool lets_wait_ = false;
   bool trades_keys_ = false;    // see UpdateRequest
   bool had_room_ = false;       // the last fold would have fitted in memory twice

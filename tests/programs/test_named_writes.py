@@ -184,3 +184,26 @@ def test_signal_ends_a_long_fold(work, utility):
     job.signal(signal.SIGTERM)
     assert job.wait().code in (8, 12)
     assert work.query("SELECT count(*) FROM t") == [("300000",)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("utility", ["mload", "tpump"])
+def test_large_keys_of_a_set_table_are_not_read_for_each_record(work, utility):
+    work.sql("CREATE SET TABLE t (k INTEGER, v INTEGER) PRIMARY INDEX (k);")
+    work.query("INSERT INTO t SELECT v % 2, v FROM generate_series(1, 400000) s(v)")
+    work.write("in.txt", "".join(f"{v % 2}|{v}\n" for v in range(1, 20_001)))
+    labels = ".DML LABEL a; UPDATE t SET v = -v WHERE k = :k AND v = :v;"
+    work.run(utility, script(utility, labels), env={"LONGSHORE_MEMORY_LIMIT": "128MB"})
+    assert work.query("SELECT count(*), min(v) FROM t WHERE v < 0") == [("20000", "-20000")]
+
+
+@pytest.mark.slow
+@pytest.mark.engines("plain")
+def test_many_refusals_of_one_row_by_the_engines_check(work):
+    """Each changes the values that the later records must be judged with."""
+    work.query(
+        "CREATE TABLE t (k integer PRIMARY KEY, v integer CHECK (v >= 0)); INSERT INTO t VALUES (1, 0)"
+    )
+    work.write("in.txt", "".join("1|1\n" if n % 20 else "1|-9999999\n" for n in range(100_000)))
+    work.run("mload", script("mload", ".DML LABEL a; UPDATE t SET v = v + :v WHERE k = :k;"))
+    assert work.rows("t") == ["1|95000"] and work.query("SELECT count(*) FROM uv_t") == [("5000",)]

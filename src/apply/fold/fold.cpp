@@ -53,7 +53,11 @@ Fold::Fold(const plan::TaskPlan& plan, std::span<const Change* const> changes, D
     FindFirstBuckets();
     AskDatabase();
     // Values that a pass computes can lead to rows that nobody had asked for.
+    // Each wrong guess may cost a pass, so after a few the window is cut short.
+    constexpr int kPassesOfWholeWindow = 4;
+    int passes = 0;
     do {
+      if (++passes > kPassesOfWholeWindow) changes_ = changes_.first((changes_.size() + 1) / 2);
       RunPass();
     } while (AskDatabase());
   } while (rules_.LearnSynonyms(database));
@@ -185,7 +189,7 @@ bool Fold::AskDatabase() {
   bool asked = false;
   for (size_t table = 0; table < plan_.tables.size(); ++table) {
     TableState& state = rules_.table(table);
-    asked = state.FetchWanted(*database_, state.bytes() + bytes_max_) || asked;
+    asked = state.FetchWanted(*database_, state.bytes() + bytes_max_, changes_.size()) || asked;
     asked = rules_.answers(table).Ask(*database_) || asked;
   }
   return asked;

@@ -62,11 +62,15 @@ uint32_t TableState::BucketOf(size_t index, const Value* values, std::span<const
   return bucket;
 }
 
-bool TableState::FetchWanted(Database& database, size_t bytes_max) {
+bool TableState::FetchWanted(Database& database, size_t bytes_max, size_t changes) {
   bool any = false;
   for (size_t index = 0; index < indexes_.size(); ++index) {
-    if (indexes_[index].wanted.empty()) continue;
-    FetchBuckets(index, database, bytes_max);
+    const size_t keys = indexes_[index].wanted.size();
+    if (keys == 0) continue;
+    // The rows of one key cannot be split. A few keys that take turns would be read again for each change.
+    constexpr size_t kFewKeys = 8;
+    const bool stays_whole = keys == 1 || (keys <= kFewKeys && changes >= 2 * keys);
+    FetchBuckets(index, database, stays_whole ? SIZE_MAX : bytes_max);
     any = true;
   }
   return any;
@@ -118,8 +122,7 @@ void TableState::FetchBuckets(size_t index, Database& database, size_t bytes_max
   bool too_large = false;
   std::vector<uint32_t> rows_by_bucket;
   database.Fetch(plan_, key, range, keys, [&](const Batch& batch) {
-    // The rows of one key cannot be split, however many they are.
-    too_large = too_large || (state.wanted.size() > 1 && bytes() > bytes_max);
+    too_large = too_large || bytes() > bytes_max;
     if (too_large) return;
     TakeFetched(index, batch);
     if (plan_.indexes[searched].uniqueness == plan::Uniqueness::kNone)

@@ -66,8 +66,9 @@ class TableState {
     state.wanted.push_back(bucket);
   }
 
-  // Fetches the wanted buckets, and says whether there were any. Throws WindowTooLarge beyond `bytes_max`.
-  bool FetchWanted(Database& database, size_t bytes_max);
+  // Fetches the wanted buckets, and says whether there were any. Throws WindowTooLarge beyond `bytes_max`,
+  // if it would help to split the window's `changes`.
+  bool FetchWanted(Database& database, size_t bytes_max, size_t changes);
 
   // Forgets every change, for another pass.
   void Reset(size_t expected_new_rows);

@@ -58,6 +58,10 @@ class ChunkReader : public Reader {
       }
       if (!Fill(deadline)) return taken.records > 0 ? HandOver(taken, chunk) : ReadResult::kNothingYet;
     }
+    // A task keeps the readers of all its imports.
+    buffer_ = std::string(pending());
+    buffer_.shrink_to_fit();
+    end_ -= std::exchange(begin_, 0);
     return ReadResult::kEnd;
   }
 
