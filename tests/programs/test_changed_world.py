@@ -327,7 +327,8 @@ def test_tpt_steps_that_share_a_date_are_not_given_two(work, value, code):
         f"""DEFINE JOB day (DEFINE SCHEMA s (k VARCHAR(9), v VARCHAR(9));
         STEP one (APPLY 'INSERT INTO kept VALUES ({value}, ''open'');', '{GATE}' TO OPERATOR ($DDL););
         STEP two (APPLY $INSERT TO OPERATOR ($UPDATE ATTR (TargetTable = 't'))
-                  SELECT * FROM OPERATOR ($FILE_READER(s) ATTR (FileName = 'in.txt', Format = 'Delimited'));););""",
+                  SELECT * FROM OPERATOR ($FILE_READER(s) ATTR (FileName = 'in.txt',
+                                                               Format = 'Delimited'));););""",
     )
     work.run("tbuild -f job.tpt day", env={"TZ": "<-12>12"}, code=12)
     open_gate(work)

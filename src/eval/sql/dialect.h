@@ -10,10 +10,10 @@ namespace longshore {
 
 enum class EngineKind : uint8_t { kDuckDb, kPostgres, kCitus };
 
-// What SQL text depends on.
 // A variable of each session, for views: how many minutes local time is east of UTC.
 inline constexpr std::string_view kZoneVariable = "longshore.zone_minutes";
 
+// What SQL text depends on.
 struct Dialect {
   EngineKind kind = EngineKind::kDuckDb;
 
