@@ -77,6 +77,19 @@ def test_pipes(work, command):
     assert work.rows("t") == sorted(LINES.decode().splitlines())
 
 
+def test_first_record_of_a_slow_pipe_does_not_speak_for_all(work):
+    """Alone, it would look as if the layout lacked INDICATORS."""
+    work.sql(TABLE)
+    fields = ".FIELD id * VARCHAR(5); .FIELD name * VARCHAR(20);"
+    work.write(
+        "job.ml", script("'-'", "BINARY").replace(fields, ".FIELD name * CHAR(3); .FIELD id * CHAR(2);")
+    )
+    work.write("first", b"\6\0@ab11x")
+    work.write("second", b"\5\0cde22")
+    work.run("(cat first; sleep 1; cat second) | longshore run job.ml")
+    assert work.rows("t", "id") == ["11", "22"]
+
+
 BAD_FILES = {
     "cut gzip": (gzip.compress(LINES)[:-40], "cut off or damaged, so fetch it again"),
     "gzip with a wrong checksum": (flipped(gzip.compress(LINES), -6), "incorrect data check"),

@@ -95,9 +95,9 @@ bool ExamineUnformatted(const InputSpec& spec, std::string_view text, bool final
 }
 
 // Without INDICATORS, the bits that mark NULLs would be read as the first field.
-// False if no record has come yet.
+// False if no record has come yet, or if it `waits` and too few have.
 bool CheckForIndicators(const InputSpec& spec, const TextRules& rules, std::string_view text, bool at_end,
-                        const FileTraits& traits) {
+                        bool waits, const FileTraits& traits) {
   constexpr size_t kEnoughRecords = 100;
   InputSpec marked = spec;
   marked.indicators = true;
@@ -121,7 +121,7 @@ bool CheckForIndicators(const InputSpec& spec, const TextRules& rules, std::stri
   } catch (const Unframable&) {
     if (records == 0) return true;  // the reader reports it in its place
   }
-  if (records == 0) return false;
+  if (records == 0 || (waits && records < kEnoughRecords)) return false;
   throw Unframable(
       fmt::format("every record is {} byte{} longer than the layout, just as indicator bits would make it; "
                   "add INDICATORS to "
@@ -172,7 +172,8 @@ std::optional<FileStart> ExamineStart(const InputSpec& spec, std::string_view te
     return std::nullopt;
   }
   const TextRules rules(spec, start.traits);
-  if (MayLackIndicators(spec) && !CheckForIndicators(spec, rules, text, at_end, start.traits) && !final)
+  if (MayLackIndicators(spec) &&
+      !CheckForIndicators(spec, rules, text, at_end, may_wait && !final, start.traits) && !final)
     return std::nullopt;
   if (!HoldsOnlyText(spec)) return start;
   if (BoundaryOf(spec) == Boundary::kLayout && rules.charset.extends_ascii() &&
