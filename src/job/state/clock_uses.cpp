@@ -128,10 +128,10 @@ ClockUse ClockUses::OfDefaults(engine::Session& session) const {
   for (const Insertion& insert : inserts_) {
     const std::vector<ProbedUse> reached =
         ProbeThroughViews(session, {TableUse::Kind::kInsert, insert.table});
-    const std::optional<Table> table = session.catalog().Describe(reached.back().table.name());
-    if (!table) continue;
     // A view may leave any column out.
     if (insert.gives_all && reached.size() == 1) continue;
+    const std::optional<Table> table = session.catalog().Describe(reached.back().table.name());
+    if (!table) continue;
     for (const Column& column : table->columns) {
       const auto is_it = [&](const std::string& name) { return SameName(name, column.name); };
       if (!column.default_sql.empty() && std::ranges::none_of(insert.given, is_it))

@@ -27,8 +27,9 @@ void BrokenRecord::Pass(const record::BadRecord& bad) {
     may_be_over_ = may_be_over_ || CountFields(bad.bytes) >= last_line_fields_;
   } else if (bad.code == code::kRecordLength && bad.bytes.find(quote_) != std::string_view::npos) {
     is_open_ = true;
-    may_be_over_ = CountFields(bad.bytes) >= width_ || !HasUnpairedQuote(bad.bytes);
-    last_line_fields_ = width_ + 1 - std::min(CountFields(bad.bytes), width_);
+    const size_t fields = CountFields(bad.bytes);
+    may_be_over_ = fields >= width_ || !HasUnpairedQuote(bad.bytes);
+    last_line_fields_ = width_ + 1 - std::min(fields, width_);
   }
 }
 
