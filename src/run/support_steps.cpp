@@ -28,19 +28,6 @@ struct StatementRefused {
   Error error;
 };
 
-const TableName* TableWrittenBy(const sql::Statement& statement) {
-  if (const auto* insert = std::get_if<sql::Insert>(&statement.body)) return &insert->table;
-  if (const auto* update = std::get_if<sql::Update>(&statement.body)) return &update->table;
-  if (const auto* merge = std::get_if<sql::Merge>(&statement.body)) return &merge->table;
-  if (const auto* remove = std::get_if<sql::Delete>(&statement.body)) return &remove->table;
-  return nullptr;
-}
-
-const TableName* TableDroppedBy(const sql::Statement& statement) {
-  const auto* drop = std::get_if<sql::Drop>(&statement.body);
-  return drop != nullptr && drop->kind == sql::ObjectKind::kTable ? &drop->name : nullptr;
-}
-
 bool NamesTable(engine::Session& session, const TableName& written, const TableName& table) {
   return SameName(written.name, table.name) && session.catalog().Resolve(written) == table;
 }
@@ -102,21 +89,6 @@ std::optional<int64_t> SupportSteps::Skip(const Setting& setting, const script::
   return code;
 }
 
-bool SupportSteps::IsOnVolatileTable(const sql::Statement& statement) {
-  const auto* create = std::get_if<sql::CreateTable>(&statement.body);
-  if (create != nullptr && create->life == sql::TableLife::kVolatile) {
-    volatile_tables_.insert(ToLower(create->table.name));
-    return true;
-  }
-  const TableName* dropped = TableDroppedBy(statement);
-  const TableName* table = dropped != nullptr ? dropped : TableWrittenBy(statement);
-  if (table != nullptr && table->database.empty() && volatile_tables_.contains(ToLower(table->name))) {
-    if (dropped != nullptr) volatile_tables_.erase(ToLower(table->name));
-    return true;
-  }
-  return false;
-}
-
 bool SupportSteps::Tolerates(engine::Session& session, const Error& error,
                              const sql::Statement& statement) const {
   const int number = error.number();
@@ -138,8 +110,8 @@ bool SupportSteps::Tolerates(engine::Session& session, const Error& error,
 void SupportSteps::MindPausedLoads(const Setting& setting, const sql::Statement& statement) {
   engine::Session& session = *setting.session;
   const auto* create = std::get_if<sql::CreateTable>(&statement.body);
-  const TableName* written = TableWrittenBy(statement);
-  const TableName* replaced = create != nullptr ? &create->table : TableDroppedBy(statement);
+  const TableName* written = job::TableWrittenBy(statement);
+  const TableName* replaced = create != nullptr ? &create->table : job::TableDroppedBy(statement);
   if (written == nullptr && replaced == nullptr) return;
   if (!logs_) logs_ = job::ListLogs(session);
   for (job::LogNote& note : *logs_) {
@@ -175,7 +147,7 @@ void SupportSteps::MindPausedLoads(const Setting& setting, const sql::Statement&
 void SupportSteps::MindHeldRejects(const Setting& setting, const sql::Statement& statement) {
   engine::Session& session = *setting.session;
   const auto* deletion = std::get_if<sql::Delete>(&statement.body);
-  const TableName* table = deletion != nullptr ? &deletion->table : TableDroppedBy(statement);
+  const TableName* table = deletion != nullptr ? &deletion->table : job::TableDroppedBy(statement);
   if (table == nullptr) return;
   const std::optional<job::LogNote> holder =
       job::HolderOf(session, *table, setting.job != nullptr ? setting.job->log().note().table : TableName());
@@ -262,7 +234,7 @@ void SupportSteps::ExecuteOnce(const Setting& setting, const script::Step& step,
     return rows;
   };
 
-  const TableName* dropped = TableDroppedBy(statement);
+  const TableName* dropped = job::TableDroppedBy(statement);
   if (const auto* release = std::get_if<sql::ReleaseMload>(&statement.body)) {
     work = nullptr;
     logs_.reset();
@@ -301,7 +273,8 @@ std::vector<uint64_t> SupportSteps::RunRequest(const Setting& setting, const scr
     return code == 0 ? rows_ : std::vector<uint64_t>();
   }
   for (const sql::Statement& statement : statements) {
-    if (SetsSession(statement) || (IsOnVolatileTable(statement) && TableWrittenBy(statement) == nullptr))
+    if (SetsSession(statement) ||
+        (volatile_tables_.Follow(statement) && job::TableWrittenBy(statement) == nullptr))
       throw sql::ErrorAt(statement.place, "this statement cannot share a transaction with others");
   }
   if (Skip(setting, step)) return {};
@@ -334,7 +307,7 @@ int64_t SupportSteps::RunStatement(const Setting& setting, const script::Step& s
                                    const sql::Statement& statement,
                                    const std::function<bool(const Error&)>& is_ignored) {
   // What lives in the session died with the last one, so it is no step of the job's.
-  const bool is_volatile = IsOnVolatileTable(statement);
+  const bool is_volatile = volatile_tables_.Follow(statement);
   const bool lasting = !is_volatile && !SetsSession(statement);
   if (!lasting && !std::holds_alternative<sql::SetQueryBand>(statement.body)) AddContext(step);
   if (const std::optional<int64_t> code = lasting ? Skip(setting, step) : std::nullopt) {

@@ -4,12 +4,12 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "job/job.h"
+#include "job/state/volatile_tables.h"
 #include "run/session_tables.h"
 #include "script/steps.h"
 
@@ -68,7 +68,6 @@ class SupportSteps {
 
   int64_t RunStatement(const Setting& setting, const script::Step& step, const sql::Statement& statement,
                        const std::function<bool(const Error&)>& is_ignored);
-  bool IsOnVolatileTable(const sql::Statement& statement);
   [[nodiscard]] bool Tolerates(engine::Session& session, const Error& error,
                                const sql::Statement& statement) const;
   uint64_t Execute(engine::Session& session, const sql::Statement& statement);
@@ -89,7 +88,7 @@ class SupportSteps {
   SessionTables session_tables_;
   std::string context_;
   std::vector<uint64_t> rows_;  // of the statements that the last step ran
-  std::set<std::string> volatile_tables_;
+  job::VolatileTables volatile_tables_;
   std::optional<std::vector<job::LogNote>> logs_;
 
   // Each file that .DISPLAY has begun. On a restart, with its size after the last finished step.

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/text.h"
 #include "job/state/step_ledger.h"
-#include "job/state/table_uses.h"
+#include "sql/statement.h"
 
 namespace longshore::job {
 
@@ -18,18 +17,7 @@ void ScriptClock::AddSql(std::string step, std::span<const sql::Statement> reque
                          const std::string& database) {
   ClockUses& uses = AddStep(std::move(step));
   for (const sql::Statement& statement : request) uses.Add(statement, database);
-  steps_.back().is_volatile = request.size() == 1 && IsOnVolatileTable(request.front());
-}
-
-bool ScriptClock::IsOnVolatileTable(const sql::Statement& statement) {
-  const auto* create = std::get_if<sql::CreateTable>(&statement.body);
-  if (create != nullptr && create->life == sql::TableLife::kVolatile) {
-    volatile_tables_.insert(ToLower(create->table.name));
-    return true;
-  }
-  return !volatile_tables_.empty() && std::ranges::any_of(TableUsesOf(statement), [&](const TableUse& use) {
-    return use.writes() && use.table.database.empty() && volatile_tables_.contains(ToLower(use.table.name));
-  });
+  steps_.back().is_volatile = request.size() == 1 && volatile_tables_.Follow(request.front());
 }
 
 ClockUse ScriptClock::OfFinishedSteps(engine::Session& session, const StepLedger& ledger,

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "job/state/clock_uses.h"
+#include "job/state/volatile_tables.h"
 
 namespace longshore::job {
 
@@ -30,10 +30,8 @@ class ScriptClock {
     bool is_volatile = false;
   };
 
-  bool IsOnVolatileTable(const sql::Statement& statement);
-
   std::vector<Step> steps_;
-  std::set<std::string> volatile_tables_;
+  VolatileTables volatile_tables_;
 };
 
 }  // namespace longshore::job

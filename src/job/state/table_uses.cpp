@@ -125,6 +125,19 @@ void AddChoosersOfViews(engine::Session& session, std::span<const ProbedUse> vie
 
 }  // namespace
 
+const TableName* TableWrittenBy(const sql::Statement& statement) {
+  if (const auto* insert = std::get_if<sql::Insert>(&statement.body)) return &insert->table;
+  if (const auto* update = std::get_if<sql::Update>(&statement.body)) return &update->table;
+  if (const auto* merge = std::get_if<sql::Merge>(&statement.body)) return &merge->table;
+  if (const auto* remove = std::get_if<sql::Delete>(&statement.body)) return &remove->table;
+  return nullptr;
+}
+
+const TableName* TableDroppedBy(const sql::Statement& statement) {
+  const auto* drop = std::get_if<sql::Drop>(&statement.body);
+  return drop != nullptr && drop->kind == sql::ObjectKind::kTable ? &drop->name : nullptr;
+}
+
 std::vector<TableUse> TableUsesOf(const sql::Statement& statement) {
   const std::vector<TableUse> own = OwnUsesOf(statement);
   std::vector<TableUse> uses;

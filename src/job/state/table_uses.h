@@ -45,6 +45,10 @@ struct TableUse {
   }
 };
 
+// As written. Null for a statement of another kind.
+const TableName* TableWrittenBy(const sql::Statement& statement);
+const TableName* TableDroppedBy(const sql::Statement& statement);
+
 // With the names as written, and those read first.
 std::vector<TableUse> TableUsesOf(const sql::Statement& statement);
 
