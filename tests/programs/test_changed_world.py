@@ -278,6 +278,11 @@ CREATE DATABASE ctl; CREATE VIEW ctl.run_day AS SELECT DATE AS d;"""
         "INSERT INTO kept VALUES (CURRENT_DATE, 'open');",
         "INSERT INTO kept VALUES (DATE, 'open');",
         "INSERT INTO runs VALUES ('open', CAST(CURRENT_TIMESTAMP AS DATE));",
+        "INSERT INTO runs VALUES ('open', CAST(CURRENT_TIMESTAMP - INTERVAL '1' DAY AS DATE));",
+        "INSERT INTO runs VALUES ('open', CURRENT_TIMESTAMP);",
+        "INSERT INTO runs (d, v) SELECT CURRENT_TIMESTAMP(0), 'open';",
+        "INSERT INTO runs SELECT s.*, CURRENT_TIMESTAMP FROM (SELECT 'open' AS v) AS s;",
+        "INSERT INTO runs VALUES ('open', NULL); UPDATE runs SET d = CURRENT_TIMESTAMP;",
         "INSERT INTO kept SELECT d, 'open' FROM also_today;",
         "INSERT INTO runs SELECT 'open', d FROM foreign_today;",
         "INSERT INTO kept SELECT d, 'open' FROM ctl.run_day;",
@@ -290,6 +295,9 @@ CREATE DATABASE ctl; CREATE VIEW ctl.run_day AS SELECT DATE AS d;"""
         "INSERT INTO kept VALUES (1, TO_CHAR(CURRENT_TIMESTAMP, 'YYYYMMDD'));",
         "CREATE VOLATILE TABLE w AS (SELECT DATE AS d) WITH DATA ON COMMIT PRESERVE ROWS;"
         "INSERT INTO kept (1, 'a');",
+        "CREATE VOLATILE TABLE kept (k INTEGER); DROP TABLE kept; INSERT INTO kept (1, 'a');"
+        "CREATE VOLATILE TABLE w AS (SELECT DATE AS d) WITH DATA ON COMMIT PRESERVE ROWS;"
+        "INSERT INTO passed (1);",
         ".SYSTEM 'date +%Y%m%d > d.txt'; .ACCEPT day FROM FILE d.txt; INSERT INTO kept VALUES (1, 'open');",
     ],
 )

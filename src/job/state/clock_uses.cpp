@@ -1,6 +1,7 @@
 #include "job/state/clock_uses.h"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <utility>
 
@@ -22,13 +23,26 @@ bool IsMoment(const sql::Expression& node) {
          (node.text == "CURRENT_TIMESTAMP" || node.text == "CURRENT_TIME" || node.text == "TIME");
 }
 
+// Whether a timestamp keeps no time of day as this type.
+bool HoldsOnlyDate(const Type& type) {
+  constexpr int kLengthOfDate = 10;
+  return type.kind == TypeKind::kDate ||
+         (type.IsCharacter() && type.length > 0 && type.length <= kLengthOfDate);
+}
+
+// The timestamp itself, or one that is shifted, cast or chosen from it.
+bool ComesFromTimestamp(const sql::Expression& node) {
+  return (node.kind == sql::ExpressionKind::kFunction && node.text == "CURRENT_TIMESTAMP") ||
+         std::ranges::any_of(node.children, ComesFromTimestamp);
+}
+
 bool IsDate(const sql::Expression& node) {
   const bool is_call = node.kind == sql::ExpressionKind::kFunction;
   if (is_call && node.text == "CURRENT_DATE") return true;
   const bool takes_part = (is_call && (node.text == "TO_CHAR" || node.text == "TRUNC")) ||
                           node.kind == sql::ExpressionKind::kExtract ||
-                          (node.kind == sql::ExpressionKind::kCast && node.type.kind == TypeKind::kDate);
-  return takes_part && !node.children.empty() && node.children.front().text == "CURRENT_TIMESTAMP";
+                          (node.kind == sql::ExpressionKind::kCast && HoldsOnlyDate(node.type));
+  return takes_part && !node.children.empty() && ComesFromTimestamp(node.children.front());
 }
 
 bool OnlyDeclares(const sql::Statement& statement) {
@@ -58,11 +72,20 @@ void ClockUses::Add(const sql::Statement& statement, const std::string& database
   walker.Walk(walked);
   if (const auto* insert = std::get_if<sql::Insert>(&statement.body))
     AddInsert(*insert, qualified(insert->table));
-  if (const auto* update = std::get_if<sql::Update>(&statement.body);
-      update != nullptr && update->else_insert)
-    AddInsert(*update->else_insert, qualified(update->table));
-  if (const auto* merge = std::get_if<sql::Merge>(&statement.body); merge != nullptr && merge->insert)
-    AddInsert(*merge->insert, qualified(merge->table));
+  if (const auto* update = std::get_if<sql::Update>(&statement.body)) {
+    AddAssignments(update->assignments, qualified(update->table));
+    if (update->else_insert) AddInsert(*update->else_insert, qualified(update->table));
+  }
+  if (const auto* merge = std::get_if<sql::Merge>(&statement.body)) {
+    AddAssignments(merge->assignments, qualified(merge->table));
+    if (merge->insert) AddInsert(*merge->insert, qualified(merge->table));
+  }
+}
+
+void ClockUses::AddAssignments(std::span<const sql::Assignment> assignments, const TableName& table) {
+  for (const sql::Assignment& assignment : assignments) {
+    if (ComesFromTimestamp(assignment.value)) stamps_.push_back({table, assignment.column});
+  }
 }
 
 void ClockUses::AddInsert(const sql::Insert& insert, const TableName& table) {
@@ -71,6 +94,16 @@ void ClockUses::AddInsert(const sql::Insert& insert, const TableName& table) {
       (insert.values.empty() && !insert.query && !insert.all_fields);
   inserts_.push_back({table, says_default ? std::vector<std::string>() : insert.columns,
                       !says_default && insert.columns.empty()});
+
+  std::vector<sql::Expression> values = insert.values;
+  if (insert.query)
+    std::ranges::transform(insert.query->select.items, std::back_inserter(values), &sql::SelectItem::value);
+  // After a *, a value's place is known only from the end of the row.
+  for (size_t after = 0; after < values.size(); ++after) {
+    if (!ComesFromTimestamp(values[values.size() - 1 - after])) continue;
+    const size_t named = insert.columns.size();
+    stamps_.push_back({table, after < named ? insert.columns[named - 1 - after] : "", after});
+  }
 }
 
 void ClockUses::Add(std::span<const script::Label> labels, const std::string& database) {
@@ -98,6 +131,7 @@ ClockUse ClockUses::Most(engine::Session& session) const {
 }
 
 ClockUse ClockUses::MostBehind(engine::Session& session, std::vector<TableName>& seen) const {
+  if (StampsDateColumn(session)) return ClockUse::kDate;
   ClockUse most = std::max(own_, OfDefaults(session));
   for (const TableName& name : names_) {
     if (std::ranges::count(seen, name) > 0) continue;
@@ -123,6 +157,17 @@ ClockUse ClockUses::MostBehind(engine::Session& session, std::vector<TableName>&
   return most;
 }
 
+bool ClockUses::StampsDateColumn(engine::Session& session) const {
+  return std::ranges::any_of(stamps_, [&](const Stamp& stamp) {
+    const std::optional<Table> table = session.catalog().Describe(stamp.table);
+    if (!table || stamp.columns_after >= table->columns.size()) return false;
+    const std::optional<size_t> column = stamp.column.empty()
+                                             ? table->columns.size() - 1 - stamp.columns_after
+                                             : table->FindColumn(stamp.column);
+    return column && HoldsOnlyDate(table->columns[*column].type);
+  });
+}
+
 ClockUse ClockUses::OfDefaults(engine::Session& session) const {
   ClockUses defaults;
   for (const Insertion& insert : inserts_) {
@@ -134,8 +179,10 @@ ClockUse ClockUses::OfDefaults(engine::Session& session) const {
     if (!table) continue;
     for (const Column& column : table->columns) {
       const auto is_it = [&](const std::string& name) { return SameName(name, column.name); };
-      if (!column.default_sql.empty() && std::ranges::none_of(insert.given, is_it))
-        defaults.Add(sql::ParseExpression(column.default_sql));
+      if (column.default_sql.empty() || std::ranges::any_of(insert.given, is_it)) continue;
+      const sql::Expression value = sql::ParseExpression(column.default_sql);
+      if (ComesFromTimestamp(value) && HoldsOnlyDate(column.type)) return ClockUse::kDate;
+      defaults.Add(value);
     }
   }
   return defaults.own_;

@@ -13,7 +13,8 @@ class Session;
 
 namespace longshore::sql {
 struct Expression;  // sql/ast.h
-struct Insert;      // sql/statement.h, as is the next
+struct Assignment;  // sql/statement.h, as are the next two
+struct Insert;
 struct Statement;
 }  // namespace longshore::sql
 
@@ -49,14 +50,24 @@ class ClockUses {
     bool gives_all = false;
   };
 
+  // A column that is given CURRENT_TIMESTAMP.
+  struct Stamp {
+    TableName table;
+    std::string column;  // or else, if it goes by its place:
+    size_t columns_after = 0;
+  };
+
+  void AddAssignments(std::span<const sql::Assignment> assignments, const TableName& table);
   void AddInsert(const sql::Insert& insert, const TableName& table);
   void AddNode(const sql::Expression& node);
   [[nodiscard]] ClockUse MostBehind(engine::Session& session, std::vector<TableName>& seen) const;
+  [[nodiscard]] bool StampsDateColumn(engine::Session& session) const;
   [[nodiscard]] ClockUse OfDefaults(engine::Session& session) const;
 
   ClockUse own_ = ClockUse::kNone;
   std::vector<TableName> names_;
   std::vector<Insertion> inserts_;
+  std::vector<Stamp> stamps_;
 };
 
 }  // namespace longshore::job
