@@ -60,7 +60,7 @@ struct Metadata {
 
   std::string note;             // of an auxiliary table
   std::string definition;       // of a view or a macro
-  std::string expansion;        // a view's definition with each * written out, if it has any
+  std::string expansion;        // a view's definition with each * and doubtful name written out, if any
   std::vector<TableName> uses;  // what a view reads
 
   [[nodiscard]] const std::string& Meaning() const { return expansion.empty() ? definition : expansion; }

@@ -85,6 +85,9 @@ class Binder {
   // If set, it is told of each table that a * stands for.
   std::function<void(const sql::Expression& star, const Range&)> on_star;
 
+  // If set, it is told what to write for a bare name, so that no further column could take its place.
+  std::function<void(const sql::Expression& name, const sql::Expression& meaning)> on_bare_name;
+
   const BoundQuery& Query(const sql::Query& query, const Scope* outer = nullptr);
   const Term* Expression(const sql::Expression& expression, Scope& scope);
   const Term* Condition(const sql::Expression& expression, Scope& scope);

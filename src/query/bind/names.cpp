@@ -47,6 +47,19 @@ const sql::SelectItem* FindAlias(const std::string& name, const Scope& scope) {
   return found == scope.items->end() ? nullptr : &*found;
 }
 
+// The bare `name` of a column of `level`, with its table in front.
+sql::Expression Qualified(sql::Expression name, const Scope& level) {
+  const auto has_it = [&](const Range& range) { return range.Find(name.text).has_value(); };
+  name.table = std::ranges::find_if(level.ranges, has_it)->name;
+  return name;
+}
+
+// A number by itself would be a position in GROUP BY.
+sql::Expression InPlaceOfAlias(const sql::Expression& value, const Type& type) {
+  if (value.kind != sql::ExpressionKind::kNumber) return value;
+  return {.kind = sql::ExpressionKind::kCast, .children = {value}, .type = type};
+}
+
 bool OnlyLabels(const sql::Expression& value) {
   return value.kind == sql::ExpressionKind::kCast && value.postfix && value.type.kind == TypeKind::kNull;
 }
@@ -150,11 +163,13 @@ const Term* Binder::Name(const sql::Expression& name, Scope& scope) {
   for (const Scope* level = &scope; level != nullptr && !(is_qualified && has_table); level = level->outer) {
     if (const NamedTerm* column = FindInScope(name, *level, has_table)) {
       ++level->columns_found;
+      if (on_bare_name && !is_qualified) on_bare_name(name, Qualified(name, *level));
       return column->value;
     }
     const sql::SelectItem* item = level != &scope || is_qualified ? nullptr : FindAlias(name.text, scope);
     if (item == nullptr) continue;
     const Term* value = Item(*item, scope);
+    if (on_bare_name) on_bare_name(name, InPlaceOfAlias(item->value, value->type));
     if (scope.select == nullptr || value->As<term::Column>() != nullptr ||
         value->As<term::Constant>() != nullptr)
       return value;

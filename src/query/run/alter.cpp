@@ -32,6 +32,7 @@ class TableEditor {
   }
 
   void Alter(const std::vector<sql::Alteration>& changes) {
+    SettleNamesInViewsOn(workspace_, storage_.name, NewColumns(changes));
     SuspendViewsOn(workspace_, storage_.name);
     storage_.DropConstraints();
     for (const sql::Alteration& change : changes) Apply(change);
@@ -67,6 +68,16 @@ class TableEditor {
 
  private:
   [[nodiscard]] std::string TableText() const { return storage_.name.ToString(); }
+
+  [[nodiscard]] NameList NewColumns(const std::vector<sql::Alteration>& changes) const {
+    NameList names;
+    for (const sql::Alteration& change : changes) {
+      if (change.kind == sql::Alteration::Kind::kAddColumn) names.push_back(change.column.name);
+      if (change.kind == sql::Alteration::Kind::kRenameColumn) names.push_back(change.new_name);
+    }
+    std::erase_if(names, [&](const std::string& name) { return info_.table.FindColumn(name).has_value(); });
+    return names;
+  }
 
   void Change(const std::string& sql) const {
     workspace_.Run(fmt::format("ALTER TABLE {} {}", workspace_.Quote(storage_.name), sql));

@@ -3,15 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
-#include <set>
-#include <utility>
 
 #include "engine/carrier.h"
 #include "engine/errors.h"
 #include "engine/failure.h"
 #include "engine/quote.h"
 #include "query/run/system_views.h"
+#include "query/run/view_expansion.h"
 #include "sql/parser.h"
 #include "sql/print.h"
 #include "sql/walk.h"
@@ -51,46 +49,6 @@ std::string ViewColumnSql(const Dialect& dialect, const std::string& value, cons
   const bool collates = !dialect.is_duckdb() && column.type.IsCharacter();
   return fmt::format("CAST({} AS {}){} AS {}", value, column.engine_type,
                      collates ? " COLLATE \"default\"" : "", QuoteName(column.name));
-}
-
-// As in Teradata, a * stands for the columns that its tables have when the view is made. Empty if there is
-// none.
-std::string WithStarsWrittenOut(const Workspace& workspace, sql::Statement statement) {
-  std::vector<sql::Select*> selects;
-  bool tests_existence = false;
-  sql::TreeWalker walker;
-  walker.on_expression = [&](const sql::Expression& part) {
-    tests_existence = part.kind == sql::ExpressionKind::kExists;
-  };
-  walker.on_query = [&](sql::Query& query) {
-    if (!std::exchange(tests_existence, false)) selects.push_back(&query.select);
-  };
-  walker.Walk(statement);
-
-  std::map<const sql::Expression*, std::vector<sql::SelectItem>> stars;
-  std::set<const sql::Expression*> unnameable;
-  Compiler compiler = workspace.NewCompiler(SqlPrinter::Use::kView);
-  compiler.binder.on_star = [&](const sql::Expression& star, const Range& range) {
-    for (size_t position = 0; const NamedTerm& column : range.columns) {
-      if (column.name.empty() || range.Find(column.name) != position++) unnameable.insert(&star);
-      stars[&star].push_back(
-          {{.kind = sql::ExpressionKind::kName, .text = column.name, .table = range.name}});
-    }
-  };
-  // It is printed so that a mistake is shown in its place.
-  compiler.printer.Query(compiler.binder.Query(*std::get<sql::CreateView>(statement.body).query));
-  if (stars.empty()) return "";
-
-  for (sql::Select* select : selects) {
-    std::vector<sql::SelectItem> items;
-    for (const sql::SelectItem& item : select->items) {
-      const auto star = unnameable.contains(&item.value) ? stars.end() : stars.find(&item.value);
-      const std::vector<sql::SelectItem>& meant = star == stars.end() ? std::vector{item} : star->second;
-      items.insert(items.end(), meant.begin(), meant.end());
-    }
-    select->items = std::move(items);
-  }
-  return sql::Print(statement);
 }
 
 // Fills in the metadata's columns, and gives the view's query.
@@ -259,6 +217,16 @@ void SuspendViewsOn(const Workspace& workspace, const TableName& name) {
     ReplaceView(workspace, relation.name,
                 fmt::format("SELECT {} FROM (SELECT {} AS f) AS r WHERE f <> ''", JoinSql(items), failing),
                 metadata, false);
+  }
+}
+
+void SettleNamesInViewsOn(const Workspace& workspace, const TableName& name, const NameList& new_columns) {
+  if (new_columns.empty()) return;
+  for (const auto& [relation, old] : ViewsOn(workspace, name)) {
+    Metadata metadata = old;
+    metadata.expansion = WithNamesSettled(workspace, sql::ParseStatement(old.Meaning()), new_columns);
+    if (!metadata.expansion.empty())
+      WriteView(workspace, relation.name, TranslateView(workspace, metadata), metadata, old);
   }
 }
 

@@ -19,6 +19,9 @@ void CreateJoinIndex(const Workspace& workspace, const sql::CreateJoinIndex& ind
 void SuspendViewsOn(const Workspace& workspace, const TableName& name);
 void RefreshViewsOn(const Workspace& workspace, const TableName& name);
 
+// Before a table gains columns, so that the views on it do not take them for what they meant by those names.
+void SettleNamesInViewsOn(const Workspace& workspace, const TableName& name, const NameList& new_columns);
+
 // Within a view, DuckDB takes a table of its default schema for the volatile table of that name.
 void RequireNoneHidden(const Workspace& workspace, const Relation& view);
 
