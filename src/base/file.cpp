@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cerrno>
+#include <filesystem>
 
 #include "base/error.h"
 
@@ -69,6 +70,13 @@ std::optional<uint64_t> RegularFileSize(const std::string& path) {
   if (path.starts_with("/dev/std") || path.starts_with("/dev/fd/")) return std::nullopt;
   if (stat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return std::nullopt;
   return static_cast<uint64_t>(file.st_size);
+}
+
+std::string RealPath(const std::string& path) {
+  std::error_code failure;
+  const std::string real =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path, failure), failure);
+  return failure ? path : real;
 }
 
 bool IsPipeOrDevice(const std::string& path) {

@@ -1,6 +1,9 @@
 #include "job/coded_job.h"
 
+#include <fstream>
+
 #include "base/digest.h"
+#include "base/file.h"
 #include "engine/catalog.h"
 #include "job/job_runner.h"
 #include "job/job_task.h"
@@ -8,6 +11,14 @@
 
 namespace longshore::job {
 namespace {
+
+// Its place, and its header and first record. They stay if it grows, or is named otherwise.
+std::string DigestOfStart(const std::string& path) {
+  constexpr size_t kMostBytes = 64 << 10;
+  std::string start(kMostBytes, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), kMostBytes);
+  return Digest(RealPath(path) + '\n' + start.substr(0, start.find('\n', start.find('\n') + 1)));
+}
 
 JobOutcome RunCodedPass(JobRunner& runner, const TableName& named, const CodedTask& task) {
   if (runner.session() == nullptr) {
@@ -21,9 +32,11 @@ JobOutcome RunCodedPass(JobRunner& runner, const TableName& named, const CodedTa
     for (const std::string& file : task.files) names += Digest(file);
     JobPlan plan{Digest(task.description), Digest(names), FingerprintOfFiles(task.files)};
     plan.has_files = plan.contents.has_value();  // else planning the task would have failed
-    for (const std::string& path : task.files) {
-      const std::optional<std::string> fingerprint = task.appends ? record::Fingerprint(path) : std::nullopt;
-      if (fingerprint) plan.appended.push_back({.path = path, .digest = Digest(path + *fingerprint)});
+    for (const std::string& file : task.files) {
+      for (const std::string& path : record::MatchingFiles(file)) {
+        if (task.appends && RegularFileSize(path))
+          plan.appended.push_back({.path = path, .digest = DigestOfStart(path)});
+      }
     }
     return plan;
   });

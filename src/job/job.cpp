@@ -96,7 +96,7 @@ bool Job::IsOwn() const { return StoredClock() == site_.clock; }
 
 bool Job::must_resume() const {
   return facts_.ended == Ended::kNo &&
-         (holds_input() || marks_->has_moved_rows() || marks_->has_lasting_writes());
+         (holds_input() || marks_->has_moved_rows() || marks_->has_lasting_writes() || used_files_.harm);
 }
 
 void Job::StartAfresh(const Planner& planner, bool discards_load) {
@@ -107,6 +107,8 @@ void Job::StartAfresh(const Planner& planner, bool discards_load) {
   }
   const bool continues = holds_load && !discards_load;
   const JobFacts before = facts_;
+  used_files_ = {};
+  second_append_.reset();
   const char* given_unit = std::getenv("TMSM_UOWID");
   facts_ = {.micros = site_.clock.micros,
             .serial = site_.clock.serial,
@@ -166,7 +168,8 @@ void Job::SetPlan(const JobPlan& plan) {
   facts_.settings = SettingsForInput(site_.settings, identity_.utility);
   facts_.remaking.clear();
   facts_.sources.emplace();
-  for (const auto* list : {&plan.sources, &plan.tested_there, &plan.tested_absent, &plan.appended}) {
+  for (const auto* list :
+       {&plan.sources, &plan.reached, &plan.tested_there, &plan.tested_absent, &plan.appended}) {
     for (const JobPlan::Source& source : *list) *facts_.sources += source.digest;
   }
 }
@@ -207,6 +210,7 @@ std::optional<TaskResult> Job::ReplayTask(const TaskPlan& plan) {
     }
   } catch (const record::InputChanged& change) {
     if (must_resume()) throw;
+    if (second_append_) throw Refusal(*second_append_);
     if (facts_.ended == Ended::kNo) throw StartOver{change.what()};
     if (fingerprint && facts_.ended == Ended::kPaused) throw StartOver{};  // the next file of the load
     if (fingerprint) throw StartOver{"its earlier run had finished with other input"};
@@ -231,6 +235,11 @@ void Job::WriteFiles(const std::function<void()>& work) {
     if (after && after != before[task]) facts_.rewritten += Digest(*after);
   }
   if (facts_.rewritten.size() > known) StoreFacts();
+}
+
+void Job::RunCommand(const Planner& planner, const std::function<void()>& command) {
+  if (facts_.used_files.Watch([&] { return planner(nullptr).in_play; }, [&] { WriteFiles(command); }))
+    StoreFacts();
 }
 
 void Job::RequireUngrown(const engine::TableProbe& table) const {

@@ -87,6 +87,8 @@ struct JobPlan {
     std::string digest;  // of its path and fingerprint
   };
   std::vector<Source> sources;
+  std::vector<Source> reached;  // each input, or source, that is there for an earlier command to change
+  FilesInPlay in_play;
   // What the commands whose status the script reads would find.
   std::vector<Source> tested_there;
   std::vector<Source> tested_absent;
@@ -196,6 +198,9 @@ class Job {
   // changed input.
   void WriteFiles(const std::function<void()>& work);
 
+  // The same for a command, which may use up the files of later steps.
+  void RunCommand(const Planner& planner, const std::function<void()>& command);
+
   // Around a step that may write the job's own input or run files: before with no plan, after with one.
   void Replan(const std::optional<JobPlan>& plan, bool after_shell = false);
 
@@ -232,15 +237,18 @@ class Job {
   void CheckPlan(const JobPlan& plan, const Planner& planner) const;
   void CheckSources(const JobPlan& plan) const;
   void CheckTestedFiles(const JobPlan& plan) const;
+  void CheckUsedFiles(const JobPlan& plan) const;
   [[noreturn]] void StartOverOrRefuse(const std::string& difference) const;
-  void RefuseSecondAppend(const JobPlan& plan) const;
+  [[nodiscard]] std::optional<Refusal> SecondAppend(const JobPlan& plan) const;
   [[nodiscard]] bool Knows(const JobPlan::Source& source) const;
   void CheckBinding(const JobPlan& plan, const Planner& planner) const;
   [[nodiscard]] bool IsRemaking() const;
   [[nodiscard]] bool HasSameText(const JobPlan& plan) const;
   [[noreturn]] void StartOverForPlan(const JobPlan& plan, bool same_script) const;
+  [[nodiscard]] bool HasOnceOnlySteps(const JobPlan& plan) const;
   [[nodiscard]] bool ResumesForNewFiles(const JobPlan& plan, const Planner& planner) const;
   void CheckTables(const JobPlan* plan);
+  void CheckSourceTables(const JobPlan& plan) const;
   void CheckSettings(const JobPlan& plan) const;
   [[nodiscard]] bool InputOnlyWaits() const;
 
@@ -253,7 +261,9 @@ class Job {
   std::optional<StepLedger> ledger_;
   std::optional<TableMarks> marks_;
   std::optional<Refusal> refusal_;
-  std::optional<Refusal> late_refusal_;  // unless its input turns out to be new
+  std::optional<Refusal> late_refusal_;   // unless its input turns out to be new
+  std::optional<Refusal> second_append_;  // if it does
+  UsedFiles::Findings used_files_;
   JobFacts facts_;
   std::vector<std::vector<std::string>> files_of_tasks_;  // that this run has come to
   bool resumed_ = false;

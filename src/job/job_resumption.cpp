@@ -28,6 +28,8 @@ TaskCounts StreamedCounts(const RestartLog& log) {
 
 void Job::Begin(const Planner& planner, const std::optional<StartOver>& start_over) {
   std::optional<StartOver> reason = start_over;
+  if (is_stored() && facts_.ended == Ended::kNo && !facts_.used_files.empty())
+    used_files_ = facts_.used_files.Compare(planner(nullptr).in_play);
   if (is_stored() && !reason) {
     try {
       return Resume(planner);
@@ -39,6 +41,11 @@ void Job::Begin(const Planner& planner, const std::optional<StartOver>& start_ov
       refusal_ = refusal;
       return;
     }
+  }
+  if (const std::optional<std::string> harm = used_files_.harm ? used_files_.harm : used_files_.doubt) {
+    resumed_ = true;
+    refusal_ = CannotResume(reason->reason.empty() ? *harm : reason->reason);
+    return;
   }
   const bool keeps_load = facts_.continues && reason && !reason->discards_load;
   if (is_stored() && !reason->reason.empty() && !keeps_load) {
@@ -71,11 +78,14 @@ void Job::Resume(const Planner& planner) {
   } else {
     const EarlierRun earlier = Earlier();
     const JobPlan plan = planner(&earlier);
+    second_append_ = SecondAppend(plan);
+    CheckUsedFiles(plan);
     CheckPlan(plan, planner);
     CheckSources(plan);
     CheckTestedFiles(plan);
     site_.script_uses = plan.uses;
     CheckTables(&plan);
+    CheckSourceTables(plan);
     CheckSettings(plan);
     repaired = plan.script != facts_.script || plan.contents != facts_.contents;
     has_new_files = plan.contents != facts_.contents && ResumesForNewFiles(plan, planner);
@@ -207,17 +217,28 @@ void Job::CheckTestedFiles(const JobPlan& plan) const {
                       ", when a command failed whose status the script reads");
 }
 
-// Whoever saw it die may not know that it had finished.
-void Job::RefuseSecondAppend(const JobPlan& plan) const {
-  if (plan.contents == facts_.contents) return;
-  for (const JobPlan::Source& file : plan.appended) {
-    if (!Knows(file)) continue;
-    throw Refusal(
-        ReturnCode::kSevere,
-        fmt::format("job {0} died after it had loaded all its files, and {1} is among today's again. Leave "
-                    "out those that it loaded, or run `longshore jobs --abandon {0}` to load them again",
-                    identity_.job.ToString(), file.path));
+// A finished command is not run again, so it would not cut a file that came after it.
+void Job::CheckUsedFiles(const JobPlan& plan) const {
+  if (IsRemaking()) return;
+  if (used_files_.delivered) StartOverOrRefuse(*used_files_.delivered);
+  if (used_files_.doubt && !must_resume()) throw CannotResume("its input has changed");
+  if (!used_files_.cut) return;
+  for (const JobPlan::Source& file : plan.reached) {
+    if (!Knows(file) && ledger_->HasFinishedAnyOf({file.command}))
+      throw CannotResume(
+          fmt::format("the file {} has come since a finished command looked for it", file.path));
   }
+}
+
+// Whoever saw it die may not know that it had finished.
+std::optional<Refusal> Job::SecondAppend(const JobPlan& plan) const {
+  const auto file = std::ranges::find_if(plan.appended, [&](const auto& it) { return Knows(it); });
+  if (facts_.ended != Ended::kFinished || file == plan.appended.end()) return std::nullopt;
+  return Refusal(
+      ReturnCode::kSevere,
+      fmt::format("job {0} died after it had loaded all its files, and {1} is among today's again. Leave "
+                  "out the records that it loaded, or run `longshore jobs --abandon {0}` to load them again",
+                  identity_.job.ToString(), file->path));
 }
 
 void Job::CheckPlan(const JobPlan& plan, const Planner& planner) const {
@@ -228,9 +249,9 @@ void Job::CheckPlan(const JobPlan& plan, const Planner& planner) const {
     // Anything but an exact repeat brings the next file of a multi-file load, and needs no remark.
     if (!same_script || !same_names || !plan.contents) throw StartOver{};
   } else if (facts_.ended == Ended::kFinished) {
-    RefuseSecondAppend(plan);
-    if (!same_script || !same_names)
-      throw StartOver{"its earlier run had finished, with another script or other input"};
+    if (same_script && same_names) return;
+    if (second_append_) throw Refusal(*second_append_);
+    throw StartOver{"its earlier run had finished, with another script or other input"};
   } else if (plan.today) {
     throw StartOver{*plan.today + ", and that run committed no input"};
   } else if (!IsRemaking()) {
@@ -239,11 +260,14 @@ void Job::CheckPlan(const JobPlan& plan, const Planner& planner) const {
   }
 }
 
+bool Job::HasOnceOnlySteps(const JobPlan& plan) const {
+  return marks_->has_lasting_definitions() || ledger_->HasFinishedAnyOf(plan.once_only);
+}
+
 // Files that came late, or were mended, are no cause to repeat steps that would not go as they did. Another
 // day's files must not get the earlier day's date, though.
 bool Job::ResumesForNewFiles(const JobPlan& plan, const Planner& planner) const {
-  if (!plan.contents || !(marks_->has_lasting_definitions() || ledger_->HasFinishedAnyOf(plan.once_only)))
-    return false;
+  if (!plan.contents || !HasOnceOnlySteps(plan)) return false;
   return StoredClock().Day() == site_.clock.Day() || !WouldMixDays(plan, planner, ClockUse::kMoment);
 }
 
@@ -279,6 +303,26 @@ void Job::CheckTables(const JobPlan* plan) {
   // Reading its input will tell whether this is the ended job again, or the next one.
   if (!plan->contents) throw StartOver{"its earlier run had finished, and " + difference->text};
   late_refusal_ = CannotResume(difference->text);
+}
+
+// Finished steps keep what they read, as a business date in a control table. New input must not meet that.
+void Job::CheckSourceTables(const JobPlan& plan) const {
+  if (facts_.ended != Ended::kNo || holds_input()) return;
+  if (!plan.reads_only_tables) {
+    const std::optional<std::string> change = marks_->ChangedSource(/*only_steering=*/true);
+    if (change && plan.contents != facts_.contents && !IsRemaking())
+      StartOverOrRefuse("its input has changed, and " + *change);
+    return;
+  }
+  const std::optional<std::string> change = marks_->ChangedSource(/*only_steering=*/false);
+  const std::string day = StoredClock().Day();
+  const bool is_later = day != site_.clock.Day();
+  if (must_resume() || HasOnceOnlySteps(plan)) {
+    // On the same day, this is how a row that stopped the job is mended.
+    if (change && is_later) StartOverOrRefuse(*change);
+  } else if (change || (is_later && marks_->has_sources())) {
+    throw StartOver{change.value_or("the tables that it copied from on " + day + " may have changed")};
+  }
 }
 
 // Or the task would store one text as two values.
@@ -325,10 +369,12 @@ void Job::Mismatch(const ScriptChanged& change) const {
 }
 
 std::string Job::WayOut() const {
+  const std::optional<std::string>& harm = used_files_.harm ? used_files_.harm : used_files_.doubt;
   return fmt::format(
       "Put that right and run the job again, or give it up with `longshore jobs --abandon {}`; what it has "
-      "applied stays applied",
-      identity_.job.ToString());
+      "applied stays applied{}",
+      identity_.job.ToString(),
+      harm ? fmt::format(". A fresh run needs its files as they were delivered, since {}", *harm) : "");
 }
 
 }  // namespace longshore::job

@@ -117,18 +117,21 @@ Error UnsplittableError(const Reject& reject) {
 }
 
 std::optional<Error> OverErrorLimit(const std::optional<script::ErrorLimit>& limit, uint64_t errors,
-                                    uint64_t records) {
+                                    uint64_t records, bool are_committed) {
   if (!limit) return std::nullopt;
   const bool over = limit->percent ? records >= limit->count && errors * 100 > records * *limit->percent
                                    : errors > limit->count;
   if (!over) return std::nullopt;
   const std::string allowed =
       limit->percent ? fmt::format("{} percent", *limit->percent) : std::to_string(limit->count);
-  return SevereError(
-      fmt::format("The error limit was exceeded: {} errors in {} records, and ERRLIMIT allows {}. "
-                  "See why with `longshore rejects`, then repair the input or raise the limit, and "
-                  "run the job again.",
-                  errors, records, allowed));
+  return SevereError(fmt::format(
+      "The error limit was exceeded: {} errors in {} records, and ERRLIMIT allows {}. "
+      "See why with `longshore rejects`, then {}.",
+      errors, records, allowed,
+      are_committed
+          ? "raise the limit and run the job again. The records so far are committed, so leave them "
+            "as they are, and load the rejects afterwards: `longshore rejects --records` gives them"
+          : "repair the input or raise the limit, and run the job again"));
 }
 
 Error EveryRecordRejected(const std::optional<Reject>& first) {

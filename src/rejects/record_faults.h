@@ -59,8 +59,9 @@ class RejectReporter {
 Error UnsplittableError(const Reject& reject);
 
 // The error that stops MultiLoad or TPump once `errors` among `records` exceed the limit.
+// `are_committed` says that a rerun will not take those records in another form.
 std::optional<Error> OverErrorLimit(const std::optional<script::ErrorLimit>& limit, uint64_t errors,
-                                    uint64_t records);
+                                    uint64_t records, bool are_committed);
 
 // The error that stops a load whose every record went to the first error table.
 Error EveryRecordRejected(const std::optional<Reject>& first);

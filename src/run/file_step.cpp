@@ -22,9 +22,7 @@ namespace {
 // An append replaces the file by a longer copy, so two at once would lose one's rows. The lock is on the
 // folder, which outlasts the file.
 record::Descriptor AwaitTurnToAppend(const std::string& path, const JobControl& control) {
-  std::error_code absent;
-  const std::filesystem::path file =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(path, absent), absent);
+  const std::filesystem::path file = RealPath(path);
   record::Descriptor folder(open(file.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   while (folder.get() >= 0 && flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     control.ThrowIfStopping();

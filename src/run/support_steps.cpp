@@ -369,7 +369,7 @@ int64_t SupportSteps::RunSystem(const Setting& setting, const script::Step& step
   if (setting.session != nullptr) setting.session->Release();  // the command may want the DuckDB file
   int64_t status = 0;
   const auto run = [&] { status = RunShellCommand(system.command); };
-  setting.job != nullptr ? setting.job->WriteFiles(run) : run();
+  setting.job != nullptr ? setting.job->RunCommand(planner_, run) : run();
   // A Ctrl-C reaches the command too, which then has not done its work.
   if (const std::optional<Error> stop = site_.control.StopError(); stop && status != 0) throw Error(*stop);
   if (must_succeed && status != 0) {

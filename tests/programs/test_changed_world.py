@@ -6,56 +6,19 @@ import os
 import pytest
 
 from harness.databases import DuckdbDatabase
-from harness.workspace import wait_until
-
-TABLES = """CREATE MULTISET TABLE t (k INTEGER, v VARCHAR(9));
-CREATE MULTISET TABLE kept (k INTEGER, v VARCHAR(9)); CREATE MULTISET TABLE passed (x INTEGER);
-CREATE TABLE gate (k INTEGER, x INTEGER); INSERT INTO gate VALUES (1, 0);"""
-GATE = "INSERT INTO passed SELECT 1 / x FROM gate;"  # fails until open_gate
-LAYOUT = (
-    ".LAYOUT l; .FIELD k * VARCHAR(9); .FIELD v * VARCHAR(9); .DML LABEL i; INSERT INTO t VALUES (:k, :v);"
+from harness.small_jobs import (
+    GATE,
+    ROWS,
+    TABLES,
+    again,
+    assert_refused,
+    fastload,
+    mload,
+    open_gate,
+    run,
+    tpump,
 )
-ROWS = ["1|a", "2|a"]
-
-
-def imports(*files):
-    return "".join(f".IMPORT INFILE {file} FORMAT VARTEXT '|' LAYOUT l APPLY i;\n" for file in files)
-
-
-def mload(file="in.txt", options=""):
-    return f".BEGIN MLOAD TABLES t {options};\n{LAYOUT}\n{imports(file)}.END MLOAD;"
-
-
-def again(file):
-    """A second task, whose layout and label need other names."""
-    return (
-        mload(file)
-        .replace("LAYOUT l", "LAYOUT m")
-        .replace("LABEL i", "LABEL j")
-        .replace("APPLY i", "APPLY j")
-    )
-
-
-def tpump(*files, options="ERRORTABLE et"):
-    return f".BEGIN LOAD {options};\n{LAYOUT}\n{imports(*files)}.END LOAD;"
-
-
-def fastload(table, rest):
-    return f"""SET RECORD VARTEXT '|'; DEFINE k (VARCHAR(9)), v (VARCHAR(9)) FILE = in.txt;
-BEGIN LOADING {table} ERRORFILES e1, e2; INSERT INTO {table} VALUES (:k, :v); {rest}"""
-
-
-def run(work, *steps, code=0, utility="mload", log="lg", **env):
-    opening = "LOGON h/u,p;" if utility == "fastload" else f".LOGTABLE {log}; .LOGON h/u,p;"
-    return work.run(utility, "\n".join([opening, *steps, ""]), env, code)
-
-
-def assert_refused(result, *words):
-    assert all(word in result.stderr for word in [*words, "longshore jobs --abandon"]), result
-
-
-def open_gate(work):
-    work.query("UPDATE gate SET x = 1")
+from harness.workspace import wait_until
 
 
 def listed(work):
@@ -168,83 +131,6 @@ def test_todays_value_does_not_pass_for_the_earlier_one(work, steps, words):
     steps = [".ACCEPT day FROM ENV VAR DAY;", *steps, "INSERT INTO absent VALUES (1);"]
     run(work, *steps, code=12, DAY="mon")
     assert_refused(run(work, *steps, code=12, DAY="tue"), words)
-
-
-def test_new_feed_behind_a_finished_command_is_not_skipped(work):
-    work.write("feed.txt", "1|a\n2|a\n")
-    steps = [".SYSTEM 'cp feed.txt in.txt 2>> fetch.log';", mload(), GATE]
-    run(work, *steps, code=12)
-    work.write("fetch.log", "another job's line\n")
-    assert "cannot resume" not in run(work, *steps, code=12).stderr
-    open_gate(work)
-    work.write("feed.txt", "3|tue\n")
-    assert_refused(run(work, *steps, code=12), "feed.txt has changed")
-
-
-@pytest.mark.parametrize(
-    "commands, delivery",
-    [
-        (["cp inc/a.txt raw", "sort raw > in.txt"], "echo '3|tue' > inc/a.txt"),
-        (["cat /dev/null inc/*.txt > in.txt"], "echo '3|tue' > inc/b.txt"),
-        (["cp inc/* .", "cp a.txt in.txt"], "echo '3|tue' > inc/a.txt"),
-        (["gunzip -f in.txt.gz"], "echo '3|tue' | gzip > in.txt.gz"),
-    ],
-    ids=["two steps", "glob", "folder", "gunzip"],
-)
-def test_new_feed_behind_several_commands_or_a_glob(work, commands, delivery):
-    work.run("mkdir inc; gzip -k in.txt; mv in.txt inc/a.txt")
-    steps = [*(f".SYSTEM '{command}';" for command in commands), mload(), GATE]
-    run(work, *steps, code=12)
-    assert "cannot resume" not in run(work, *steps, code=12).stderr
-    open_gate(work)
-    work.run(delivery)
-    assert_refused(run(work, *steps, code=12), "has changed since a finished command")
-
-
-@pytest.mark.parametrize(
-    "command, code", [("sh fetch.sh > in.txt", 12), ("cat feed.txt | sort -u > in.txt 2>&&1", 0)]
-)
-def test_unchanged_file_proves_nothing_about_a_program_that_may_download(work, command, code):
-    work.run("mv in.txt feed.txt; echo 'cat feed.txt' > fetch.sh")
-    steps = [f".SYSTEM '{command}';", mload(), GATE]
-    run(work, *steps, code=12, TZ="<-12>12")
-    open_gate(work)
-    assert ("`touch`" in run(work, *steps, code=code, TZ="<+14>-14").stderr) == (code == 12)
-
-
-def test_input_that_the_job_reuses_or_empties_is_no_change(work):
-    work.write("second.txt", "3|b\n")
-    steps = [mload(), ".SYSTEM 'cp second.txt in.txt';", again("in.txt"), ".SYSTEM ': > in.txt';", GATE]
-    run(work, *steps, code=12)
-    assert "abandon" not in run(work, *steps, code=12).stderr
-    open_gate(work)
-    work.run("cp -p in.txt emptied.txt; echo '4|tue' > in.txt")
-    assert_refused(run(work, *steps, code=12), "in.txt")
-    work.run("cp -p emptied.txt in.txt")
-    run(work, *steps)
-    assert work.rows("t") == [*ROWS, "3|b"]
-
-
-def test_download_of_an_earlier_day_is_not_taken_for_todays(work):
-    monday, tuesday = {"TZ": "<-12>12"}, {"TZ": "<+14>-14"}
-    work.write("fetch.sh", "cp feed.txt in.txt\n")
-    work.write("feed.txt", "1|a\n2|a\n")
-    run(work, ".SYSTEM 'sh fetch.sh';", GATE, mload(), code=12, **monday)
-    work.write("feed.txt", "3|tue\n")
-    rerun = run(work, ".SYSTEM 'sh fetch.sh';", GATE, mload(), code=12, **tuesday)
-    assert "starts over from the top: a finished command fetched" in rerun.stderr
-    work.run("longshore jobs --abandon lg")
-
-    steps = [".SYSTEM 'sh fetch.sh';", mload(), GATE]
-    work.write("feed.txt", "1|a\n2|a\n")
-    run(work, *steps, code=12, **monday)
-    open_gate(work)
-    work.write("feed.txt", "3|tue\n")
-    assert_refused(run(work, *steps, code=12, **tuesday), "`touch` its input file")
-    work.run("touch in.txt")
-    run(work, *steps, **tuesday)
-    run(work, *steps, **tuesday)
-    assert work.rows("t") == [*ROWS, "3|tue"]
 
 
 def test_a_later_days_file_gets_that_days_date(work):
@@ -506,25 +392,6 @@ def test_own_rows_do_not_count_as_put_back_behind_a_view(work, load):
     open_gate(work)
     run(work, *steps)
     assert work.rows("t") == ROWS
-
-
-def test_download_that_brought_nothing_is_tried_again(work):
-    work.write("get.sh", "cp feed.txt got.txt\n")
-    steps = [".SYSTEM 'sh get.sh';", mload("got.txt")]
-    run(work, *steps, code=12)
-    work.write("feed.txt", "1|a\n2|a\n")
-    run(work, *steps)
-    assert work.rows("t") == ROWS
-
-
-def test_failed_copy_can_be_made_up_for_by_hand(work):
-    steps = ["INSERT INTO passed VALUES (1);", ".SYSTEM 'cp feed.txt got.txt';", mload("got.txt")]
-    run(work, *steps, code=12)
-    work.write("feed.txt", "1|a\n2|a\n")
-    assert_refused(run(work, *steps, code=12), "run it yourself")
-    work.run("cp feed.txt got.txt")
-    run(work, *steps)
-    assert (work.rows("t"), work.rows("passed")) == (ROWS, ["1"])
 
 
 def test_others_may_update_a_control_table_that_the_job_reads_and_updates(work):
@@ -844,23 +711,6 @@ def test_one_script_may_add_each_delivery_but_no_grown_file(work):
     assert work.rows("heap") == [*ROWS, "3|b"]
 
 
-@pytest.mark.parametrize(
-    "command, monday, tuesday, words",
-    [
-        ("test -f full.flag", "touch full.flag", "rm full.flag", "full.flag has gone"),
-        ("test -f $HERE/full.flag", "true", "touch full.flag", "full.flag has come"),
-        ("sh look.sh", "echo 'test -f full.flag' > look.sh", "touch full.flag", "a command failed"),
-    ],
-)
-def test_an_earlier_days_flag_does_not_rule_todays_file(work, command, monday, tuesday, words):
-    purge = [f".SYSTEM '{command}';", ".IF &SYSRC = 0 THEN;", ".SET full TO 1;", ".ENDIF;"]
-    steps = ["INSERT INTO kept VALUES (1, 'began');", *purge, mload()]
-    work.run(f"rm in.txt; {monday}")
-    run(work, *steps, code=12, TZ="<-12>12", HERE=".")
-    work.run(f"echo '3|tue' > in.txt; {tuesday}")
-    assert_refused(run(work, *steps, code=12, TZ="<+14>-14", HERE="."), words)
-
-
 @pytest.mark.parametrize("change", ["rm -f b.csv", "printf 'k,v\\n9,z\\n' > c.csv"])
 def test_load_of_a_glob_that_changes_after_a_crash_repeats_no_row(work, change):
     load = "longshore load ?.csv --into t --checkpoint 2"
@@ -877,35 +727,6 @@ def test_load_of_a_glob_that_changes_after_a_crash_repeats_no_row(work, change):
             work.run("longshore jobs --abandon t")
         assert len(set(work.rows("t"))) == len(work.rows("t")), point
     assert point > 10
-
-
-@pytest.mark.parametrize("before", ["true", "touch extra.txt"])
-def test_file_that_came_after_the_script_looked_for_it_is_not_passed_over(work, before):
-    optional = [".SYSTEM 'test -s extra.txt';", ".IF &SYSRC = 0 THEN;", again("extra.txt"), ".ENDIF;"]
-    steps = [mload(), *optional, GATE, ".SYSTEM 'rm -f extra.txt';"]
-    work.run(before)
-    run(work, *steps, code=12)
-    open_gate(work)
-    work.write("extra.txt", "3|b\n")
-    assert_refused(run(work, *steps, code=12), "extra.txt has come since")
-    work.run("mv extra.txt later.txt")
-    run(work, *steps)
-    assert work.rows("t") == ROWS
-
-
-def test_file_that_the_job_makes_after_looking_for_it_is_no_news(work):
-    steps = [
-        ".SYSTEM 'test -f flag';",
-        ".IF &SYSRC <> 0 THEN;",
-        ".SYSTEM 'date > flag';",
-        mload(),
-        ".ENDIF;",
-        GATE,
-    ]
-    run(work, *steps, code=12)
-    open_gate(work)
-    run(work, *steps)
-    assert work.rows("t") == ROWS
 
 
 def test_own_return_code_finishes_the_job_and_says_so(work):
@@ -1046,3 +867,69 @@ def test_load_that_makes_its_table_knows_its_input_after_any_crash(work, file, d
             break
         work.query("DROP TABLE made")
     assert point > 4
+
+
+@pytest.mark.parametrize(
+    "step, code",
+    [
+        ("CREATE VOLATILE TABLE w AS (SELECT x FROM ctl WHERE k = 1) WITH DATA ON COMMIT PRESERVE ROWS;", 12),
+        ("DELETE FROM passed; INSERT INTO passed SELECT MAX(x) FROM ctl;", 12),
+        ("DELETE FROM t WHERE k = (SELECT x FROM ctl WHERE k = 1);", 12),
+        ("INSERT INTO kept SELECT x, 'run' FROM ctl WHERE k = 1;", 0),
+    ],
+)
+@pytest.mark.parametrize("change", ["UPDATE ctl SET x = 2 WHERE k = 1", "INSERT INTO ctl VALUES (3, 3)"])
+def test_new_input_does_not_meet_an_old_value_of_a_control_table(work, step, code, change):
+    work.query("CREATE TABLE ctl AS SELECT 1 AS k, 1 AS x UNION ALL SELECT 2, 1")
+    steps = ["INSERT INTO kept VALUES (1, 'began');", step, mload("late.txt")]
+    run(work, *steps, code=12)
+    work.query(change)
+    work.write("late.txt", "3|b\n")
+    rerun = run(work, *steps, code=code)
+    if code:
+        assert_refused(rerun, "its input has changed", "ctl has")
+    assert work.rows("t") == ([] if code else ["3|b"])
+
+
+@pytest.mark.parametrize(
+    "opening, rows, zone, code, copied",
+    [
+        ("DELETE FROM kept;", 3, "<-12>12", 0, "new"),
+        ("DELETE FROM kept;", 20_000, "<+14>-14", 0, "new"),
+        ("", 3, "<-12>12", 0, "old"),
+        ("", 3, "<+14>-14", 12, "old"),
+    ],
+)
+def test_updated_source_is_new_input_for_a_job_without_files(work, opening, rows, zone, code, copied):
+    work.query(f"INSERT INTO t SELECT n, 'old' FROM generate_series(1, {rows}) AS s (n)")
+    steps = [opening, "INSERT INTO kept SELECT * FROM t;", GATE]
+    run(work, *steps, code=12, TZ="<-12>12")
+    open_gate(work)
+    work.query("UPDATE t SET v = 'new' WHERE k = 2")
+    run(work, *steps, code=code, TZ=zone)
+    assert [tuple(row) for row in work.query("SELECT v FROM kept WHERE k = 2")] == [(copied,)]
+
+
+@pytest.mark.parametrize(
+    "rerun", ["longshore load ./in.csv", "longshore load in.csv --delimiter ,", "echo 3,a >> in.csv; {load}"]
+)
+def test_append_that_died_at_its_end_is_not_repeated_under_another_name(work, rerun):
+    load = "longshore load in.csv"
+    for point in range(1, 30):
+        work.write("in.csv", "k,v\n1,a\n2,a\n")
+        work.run("longshore jobs --abandon t", code=None)
+        work.query("DELETE FROM t")
+        first = work.run(f"{load} --into t", env={"LONGSHORE_CRASH_AT": str(point)}, code=None)
+        if first.stdout:
+            break
+        second = work.run(f"{rerun.format(load=load)} --into t", code=None)
+        assert second.code in (0, 8, 12) and len(set(work.rows("t"))) == len(work.rows("t")), point
+    assert_refused(second, "in.csv is among today's again")
+
+
+def test_tpump_does_not_advise_repairing_what_it_has_committed(work):
+    work.write("in.txt", "1|a\nx|a\ny|a\n")
+    stopped = run(work, tpump("in.txt", options="ERRORTABLE et ERRLIMIT 1"), utility="tpump", code=12)
+    assert "repair the input" not in stopped.stderr and "raise the limit" in stopped.stderr
+    run(work, tpump("in.txt", options="ERRORTABLE et ERRLIMIT 2"), utility="tpump")
+    assert work.rows("t") == ["1|a"]

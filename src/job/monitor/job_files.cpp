@@ -22,10 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string JobsFolder(const std::string& database_file) {
-  std::error_code ignored;
-  return fs::weakly_canonical(fs::absolute(database_file, ignored), ignored).string() + ".jobs";
-}
+std::string JobsFolder(const std::string& database_file) { return RealPath(database_file) + ".jobs"; }
 
 std::string JobFileName(const TableName& job) { return Digest(ToLower(job.ToString())); }
 

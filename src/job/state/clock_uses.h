@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -37,8 +38,8 @@ class ClockUses {
   void Add(std::span<const script::Apply> applies);
   void Add(const sql::Expression& expression);
 
-  // For a command that writes what the script goes on to read, as `date` may.
-  void AssumeDate() { own_ = ClockUse::kDate; }
+  // For a command, whose work cannot be seen.
+  void Assume(ClockUse use) { own_ = std::max(own_, use); }
 
   // Looks through the views, macros and defaults that the database has now.
   [[nodiscard]] ClockUse Most(engine::Session& session) const;

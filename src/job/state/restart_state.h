@@ -8,6 +8,7 @@
 
 #include "base/counts.h"
 #include "base/stored.h"
+#include "job/state/used_files.h"
 #include "record/chunk.h"
 #include "value/table.h"
 
@@ -65,6 +66,8 @@ struct JobFacts {
   std::vector<NamedValue> settings;  // SettingsForInput
 
   std::string rewritten;  // fingerprints of finished tasks' files, as the job's own later steps left them
+
+  UsedFiles used_files;
 
   std::string fetched;   // the day on which a command made its files from a source that cannot be watched
   std::string remaking;  // the day on which it began a command that it has not yet recorded

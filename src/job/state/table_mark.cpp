@@ -67,6 +67,7 @@ void ListMembers(Members& member, TableMark& mark) {
   member("clears again", mark.clears_again);
   member("written", mark.written);
   member("copied", mark.copied);
+  member("steers", mark.steers);
   member("drained", mark.drained);
   member("defined", mark.defined);
   member("dropped", mark.dropped);

@@ -21,7 +21,9 @@ struct TableMark {
   bool clears_again = false;  // and would empty it again if it started over
   bool written = false;       // the job added or changed rows
   bool copied = false;        // the job copied rows from it that it had not put there
-  bool drained = false;       // and then removed some, or removed a column: that cannot be done again
+  bool steers = false;  // into a table of its own, or to choose what it deleted: later steps build on that
+  bool drained =
+      false;  // it copied rows and then removed some, or removed a column: that cannot be done again
   bool defined = false;       // the job made or altered it, which the database would not take a second time
   bool dropped = false;       // unless the script drops it
   bool is_view = false;       // through which the job copied or wrote
@@ -35,7 +37,7 @@ struct TableMark {
   std::string deletion;              // a digest of the DELETE ... WHERE that was the job's last change to it
   std::optional<uint64_t>
       source_rows;  // when the job copied from it; kTooManyToCount, or empty if it has written since
-  engine::RowCensus source_census;  // along with those, if the script may purge it
+  engine::RowCensus source_census;  // along with those, if it is small or the script may purge it
   std::string view;                 // a digest of its definition
 };
 

@@ -131,8 +131,10 @@ void TableMarks::EndTask(engine::Session& session, std::span<const TableName> ta
   for (const TableUse& use : deletion) {
     if (use.kind != TableUse::Kind::kCopy) continue;
     const std::vector<ProbedUse> sources = ProbeThroughViews(session, use);
-    for (const ProbedUse& source : sources)
+    for (const ProbedUse& source : sources) {
       NoteCopy(session, source.table, 0, std::ranges::count(targets, source.table.name()) > 0);
+      NoteSteering(session, source.table);
+    }
     NoteViews(session, sources);
   }
   bool counts_hold = true;
@@ -168,6 +170,7 @@ void TableMarks::KeepErrors(engine::Session& session, const TableName& table, ui
 // Counting a large table could take far longer than the statement did.
 void TableMarks::NoteSource(engine::Session& session, const engine::TableProbe& table, uint64_t rows_copied) {
   constexpr uint64_t kRowsAlwaysCounted = 1'000'000;
+  constexpr uint64_t kRowsAlwaysSummed = 10'000;
   TableMark& mark = MarkOf(table.name());
   mark.source_sample = {};
   mark.source_census = {};
@@ -176,7 +179,9 @@ void TableMarks::NoteSource(engine::Session& session, const engine::TableProbe& 
     if (!mark.settled) mark.source_sample = table.Sample(/*keys_only=*/false);
     const uint64_t most = kRowsAlwaysCounted + (10 * rows_copied);
     if (const uint64_t count = table.CountUpTo(most).value_or(most); count < most) mark.source_rows = count;
-    if (mark.source_rows != kTooManyToCount && PurgeOf(session, *script_uses_, table.name()) != Purge::kNone)
+    if (mark.source_rows <= kRowsAlwaysSummed ||
+        (mark.source_rows != kTooManyToCount &&
+         PurgeOf(session, *script_uses_, table.name()) != Purge::kNone))
       mark.source_census = table.Census();
   }
   Store(session, mark);
@@ -197,6 +202,12 @@ void TableMarks::NoteCopy(engine::Session& session, const engine::TableProbe& ta
   if (mark.cleared || mark.source_rows) return;
   mark.copied = true;
   if (!is_purged) NoteSource(session, table, rows);
+}
+
+void TableMarks::NoteSteering(engine::Session& session, const engine::TableProbe& table) {
+  if (!table.has_lasting_rows()) return;
+  TableMark& mark = MarkOf(table.name());
+  if (!std::exchange(mark.steers, true)) Store(session, mark);
 }
 
 void TableMarks::NoteViews(engine::Session& session, std::span<const ProbedUse> uses) {
@@ -267,6 +278,11 @@ bool TableMarks::Apply(engine::Session& session, const ProbedUse& use, uint64_t 
 void TableMarks::AfterStatement(engine::Session& session, std::span<const ProbedUse> uses, uint64_t rows,
                                 const std::string& digest) {
   using enum TableUse::Kind;
+  const bool copies_for_good = std::ranges::any_of(uses, [&](const ProbedUse& use) {
+    const auto mark = marks_.find(MarkKey(use.table.name()));
+    return (use.kind == kInsert || use.kind == kUpdate || use.kind == kUpsert) &&
+           !use.table.has_session_rows() && (mark == marks_.end() || !mark->second.cleared);
+  });
   bool counts_hold = true;
   for (const ProbedUse& use : uses) {
     const auto purges = [&](const ProbedUse& other) {
@@ -274,6 +290,7 @@ void TableMarks::AfterStatement(engine::Session& session, std::span<const Probed
     };
     if (use.kind == kCopy) {
       NoteCopy(session, use.table, rows, std::ranges::any_of(uses, purges));
+      if (!copies_for_good) NoteSteering(session, use.table);
     } else {
       counts_hold = Apply(session, use, rows, digest) && counts_hold;
     }
@@ -324,6 +341,10 @@ bool TableMarks::WasCopied(const engine::TableProbe& table) const {
   return mark != marks_.end() && mark->second.copied;
 }
 
+bool TableMarks::has_sources() const {
+  return std::ranges::any_of(marks_, [](const auto& entry) { return entry.second.copied; });
+}
+
 bool TableMarks::has_moved_rows() const {
   return std::ranges::any_of(marks_, [](const auto& entry) { return entry.second.drained; });
 }
@@ -345,14 +366,22 @@ void TableMarks::FindGrownSources(engine::Session& session) {
     const engine::TableProbe source(session, mark.name);
     if (!source.has_lasting_rows()) continue;
     if (source.CountUpTo(rows + 1) > rows) {
-      growths_[key] = "table " + mark.name.ToString() + " has gained rows since the job copied from it";
+      changes_[key] = growths_[key] =
+          "table " + mark.name.ToString() + " has gained rows since the job copied from it";
     } else if (source.HasNewRows(mark.source_census)) {
-      const bool is_removed = PurgeOf(session, *script_uses_, mark.name) == Purge::kRemoves;
-      (is_removed ? growths_ : updates_)[key] =
-          "table " + mark.name.ToString() +
-          " has rows that were updated or replaced after the job copied from it";
+      changes_[key] = "table " + mark.name.ToString() +
+                      " has rows that were updated or replaced after the job copied from it";
+      const Purge purge = PurgeOf(session, *script_uses_, mark.name);
+      if (purge != Purge::kNone) (purge == Purge::kRemoves ? growths_ : updates_)[key] = changes_[key];
     }
   }
+}
+
+std::optional<std::string> TableMarks::ChangedSource(bool only_steering) const {
+  for (const auto& [key, change] : changes_) {
+    if (!only_steering || marks_.at(key).steers) return change;
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> TableMarks::GrowthOf(const engine::TableProbe& table) const {

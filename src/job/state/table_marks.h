@@ -53,6 +53,8 @@ class TableMarks {
 
   [[nodiscard]] bool WasCopied(const engine::TableProbe& table) const;
 
+  [[nodiscard]] bool has_sources() const;
+
   // Whether the job has moved rows out of a table. Its steps would not find them a second time.
   [[nodiscard]] bool has_moved_rows() const;
 
@@ -64,6 +66,9 @@ class TableMarks {
 
   // For a rerun: finds the tables that have gained rows, or had some updated, since the job copied from them.
   void FindGrownSources(engine::Session& session);
+
+  // One of those, in words. See TableMark::steers.
+  [[nodiscard]] std::optional<std::string> ChangedSource(bool only_steering) const;
 
   // In words, if `table` is one of those or may stand for one.
   [[nodiscard]] std::optional<std::string> GrowthOf(const engine::TableProbe& table) const;
@@ -87,6 +92,7 @@ class TableMarks {
   void NoteSource(engine::Session& session, const engine::TableProbe& table, uint64_t rows_copied);
   void NoteSourceAgain(engine::Session& session, const TableMark& mark);
   void NoteCopy(engine::Session& session, const engine::TableProbe& table, uint64_t rows, bool is_purged);
+  void NoteSteering(engine::Session& session, const engine::TableProbe& table);
   void ForgetDeletionsThroughViews(engine::Session& session);
   void NoteViewsAgain(engine::Session& session);
   void Store(engine::Session& session, const TableMark& mark);
@@ -99,6 +105,8 @@ class TableMarks {
   std::map<std::string, TableMark> marks_;
   std::map<std::string, std::string> growths_;  // in words, by the key of the mark
   std::map<std::string, std::string> updates_;  // likewise
+  std::map<std::string, std::string>
+      changes_;  // those, and the updates of sources that the script only reads
 };
 
 }  // namespace longshore::job

@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <set>
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "base/utility.h"
 #include "record/source/files.h"
 
 namespace longshore::run {
@@ -31,13 +33,13 @@ std::vector<CommandWord> WordsOfCommand(const std::string& command) {
   return words;
 }
 
-// As the shell reads it, if that gives one word.
-std::string WithVariables(std::string word) {
+// As the shell reads it, with its variables and globs.
+std::vector<std::string> PathsOfWord(const std::string& word) {
   wordexp_t words{};
-  if (wordexp(word.c_str(), &words, WRDE_NOCMD) != 0) return word;
-  if (words.we_wordc == 1) word = words.we_wordv[0];
+  if (wordexp(word.c_str(), &words, WRDE_NOCMD) != 0) return record::MatchingFiles(word);
+  std::vector<std::string> paths(words.we_wordv, words.we_wordv + words.we_wordc);
   wordfree(&words);
-  return word;
+  return paths;
 }
 
 std::string BaseName(const std::string& path) { return path.substr(path.rfind('/') + 1); }
@@ -53,39 +55,82 @@ bool ReadsOnlyNamedFiles(const std::string& command) {
 }  // namespace
 
 void InputSources::AddInputs(const std::vector<std::string>& files) {
-  needed_.insert(needed_.end(), files.begin(), files.end());
+  for (const std::string& file : files) {
+    needed_.push_back(file);
+    spellings_.try_emplace(RealPath(file), file);
+    for (const std::string& path : record::MatchingFiles(file)) {
+      const std::string& spelt = spellings_.try_emplace(RealPath(path), path).first->second;
+      if (RegularFileSize(path)) plan_.in_play.paths.insert(spelt);
+    }
+  }
+}
+
+// As in.txt.gz does in.txt.
+bool InputSources::NamesNeeded(const std::string& path) const {
+  return std::ranges::any_of(needed_, [&](const std::string& needed) {
+    return (BaseName(path) + '.').starts_with(BaseName(needed) + '.');
+  });
+}
+
+// A folder stands for the namesakes of needed files in it.
+std::vector<std::string> InputSources::FilesOfWord(const std::string& word) const {
+  std::vector<std::string> files;
+  for (const std::string& path : PathsOfWord(word)) {
+    std::error_code absent;
+    if (!std::filesystem::is_directory(path, absent)) {
+      files.push_back(path);
+      continue;
+    }
+    for (const std::string& needed : needed_) {
+      for (const std::string& file : record::MatchingFiles(path + '/' + BaseName(needed))) {
+        if (RegularFileSize(file)) files.push_back(file);
+      }
+    }
+  }
+  return files;
 }
 
 void InputSources::AddCommand(const std::string& command, const std::string& canonical) {
   if (needed_.empty()) return;
-  plan_.may_fetch_unseen = plan_.may_fetch_unseen || !ReadsOnlyNamedFiles(command);
-  // As in.txt.gz does in.txt.
-  const auto names_needed = [&](const std::string& path) {
-    return std::ranges::any_of(needed_, [&](const std::string& needed) {
-      return (BaseName(path) + '.').starts_with(BaseName(needed) + '.');
-    });
-  };
-  // It may be spelt otherwise here, and an input may be repaired.
-  const auto is_needed = [&](const std::string& path) {
-    return std::ranges::any_of(needed_, [&](const std::string& needed) {
-      std::error_code absent;
-      return std::filesystem::equivalent(needed, path, absent);
-    });
-  };
+  const bool is_plain = ReadsOnlyNamedFiles(command);
+  plan_.may_fetch_unseen = plan_.may_fetch_unseen || !is_plain;
+  std::set<std::string> reached = is_plain ? std::set<std::string>() : plan_.in_play.paths;
   bool makes_needed = false;
   std::vector<std::string> read;
+  std::vector<std::string> outputs;
   for (const auto& [word, is_output] : WordsOfCommand(command)) {
-    makes_needed = makes_needed || names_needed(word);
-    if (is_output || std::ranges::count(needed_, word) > 0) continue;
-    for (const std::string& path : record::MatchingFiles(word)) {
-      makes_needed = makes_needed || names_needed(path);
-      if (RegularFileSize(path) && !is_needed(path)) read.push_back(path);
+    makes_needed = makes_needed || NamesNeeded(word);
+    for (const std::string& path : FilesOfWord(word)) {
+      makes_needed = makes_needed || NamesNeeded(path);
+      // It may be spelt otherwise here, and an input may be repaired.
+      const auto needed = spellings_.find(RealPath(path));
+      if (is_output && needed != spellings_.end()) outputs.push_back(needed->second);
+      if (is_output || !RegularFileSize(path)) continue;
+      if (needed != spellings_.end()) {
+        reached.insert(needed->second);
+      } else {
+        read.push_back(path);
+      }
     }
   }
+  for (const std::string& path : reached)
+    plan_.reached.push_back({canonical, path, Digest("reached " + path)});
+  plan_.in_play.have_sources = plan_.in_play.have_sources || !is_plain || (makes_needed && !read.empty());
   if (!makes_needed) return;
-  for (const std::string& path : read)
+  for (const std::string& path : read) {
     plan_.sources.push_back({canonical, path, Digest(path + record::Fingerprint(path).value_or(""))});
+    for (const std::string& made : outputs) plan_.in_play.redirections.push_back({path, made});
+  }
   AddInputs(read);
+}
+
+bool RunsLoader(const std::string& command) {
+  return std::ranges::any_of(WordsOfCommand(command), [](const CommandWord& word) {
+    const std::string program = BaseName(word.text);
+    return program == "longshore" || program == "tdload" ||
+           std::ranges::any_of(
+               kUtilities, [&](const UtilityTraits& it) { return it.has_script() && it.program == program; });
+  });
 }
 
 bool MayHaveWrittenDate(const std::string& command, const std::string& path, int64_t micros) {
@@ -102,7 +147,7 @@ void AddTestedFiles(const std::string& command, const std::string& canonical, jo
   for (const auto& [word, is_output] : WordsOfCommand(command)) {
     if (is_output) continue;
     const size_t known = plan.tested_there.size();
-    for (const std::string& path : record::MatchingFiles(WithVariables(word))) {
+    for (const std::string& path : PathsOfWord(word)) {
       const std::optional<uint64_t> size = RegularFileSize(path);
       // Its other changes may be no news, as a log's are not.
       if (size) plan.tested_there.push_back({canonical, path, Digest("there " + path)});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -20,9 +21,16 @@ class InputSources {
   void AddCommand(const std::string& command, const std::string& canonical);
 
  private:
+  [[nodiscard]] bool NamesNeeded(const std::string& path) const;
+  [[nodiscard]] std::vector<std::string> FilesOfWord(const std::string& word) const;
+
   job::JobPlan& plan_;
-  std::vector<std::string> needed_;  // by later steps
+  std::vector<std::string> needed_;               // by later steps
+  std::map<std::string, std::string> spellings_;  // of those, and of what they match, by real path
 };
+
+// Whether it names one of Longshore's programs, whose changes to the database the job does not see.
+bool RunsLoader(const std::string& command);
 
 // Whether the command, in a job that began at `micros`, may have put the date into the file.
 bool MayHaveWrittenDate(const std::string& command, const std::string& path, int64_t micros);

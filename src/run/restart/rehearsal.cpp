@@ -169,13 +169,17 @@ void AddClockUses(const Rehearsal& rehearsal, const Settings& settings, const jo
       return read.steps_before >= count &&
              MayHaveWrittenDate(system->command, record::MapPath(read.path, settings), clock.micros);
     };
-    if (system != nullptr && std::ranges::any_of(rehearsal.files_read, is_made)) uses.AssumeDate();
+    if (system != nullptr && std::ranges::any_of(rehearsal.files_read, is_made))
+      uses.Assume(job::ClockUse::kDate);
+    if (system != nullptr && RunsLoader(system->command)) uses.Assume(job::ClockUse::kMoment);
   }
 }
 
 void AddOnceOnlySteps(const Rehearsal& rehearsal, job::JobPlan& plan) {
   for (const script::Step& step : rehearsal.steps) {
-    if (DefinesViewOrMacro(step)) plan.once_only.push_back(step.canonical);
+    const auto* system = std::get_if<script::System>(&step.action);
+    if (DefinesViewOrMacro(step) || (system != nullptr && RunsLoader(system->command)))
+      plan.once_only.push_back(step.canonical);
   }
   for (const size_t count : rehearsal.tested_steps) {
     if (count == 0) continue;

@@ -52,8 +52,9 @@ void AddClockUses(const JobStep& step, const Consumer& consumer, job::JobPlan& p
   const std::string& database = consumer.database.working_database;
   for (const auto& request : consumer.requests)
     plan.clock.AddSql(CanonicalOf(consumer, request), request, database);
-  if (consumer.kind == TptOperator::kDdl || consumer.kind == TptOperator::kCommand) return;
+  if (consumer.kind == TptOperator::kDdl) return;
   job::ClockUses& uses = plan.clock.AddStep(CanonicalOf(step, consumer));
+  if (RunsLoader(consumer.command)) uses.Assume(job::ClockUse::kMoment);
   uses.Add(consumer.labels, database);
   uses.Add(consumer.applies);
   for (const Producer& producer : step.producers) {
@@ -160,6 +161,7 @@ job::JobPlan PlanOf(const script::tpt::Job& script, const Settings& settings) {
         for (const sql::Statement& statement : request) plan.AddUsesOf(statement);
       }
       if (consumer.kind != TptOperator::kDdl) plan.steps.push_back(CanonicalOf(step, consumer));
+      if (RunsLoader(consumer.command)) plan.once_only.push_back(CanonicalOf(step, consumer));
       AddClockUses(step, consumer, plan);
     }
     for (const Producer& producer : step.producers) {

@@ -153,8 +153,8 @@ class ImportAcquisition {
       so_far_ = {
           .records = counts.considered, .errors = counts.error_rows, .not_applied = counts.not_applied};
       load_.spool.Add(std::move(block));
-      if (const auto over =
-              rejects::OverErrorLimit(load_.task.options.error_limit, limited_errors_, considered_))
+      if (const auto over = rejects::OverErrorLimit(load_.task.options.error_limit, limited_errors_,
+                                                    considered_, /*are_committed=*/false))
         Stop(*over);
     }
     if (!round.failure) return round.input_ended;

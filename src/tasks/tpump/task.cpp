@@ -276,8 +276,8 @@ class TPumpRun {
       total.considered += import.considered;
       total.error_rows += import.error_rows - std::min(import.error_rows, import.rejected);
     }
-    if (const auto over =
-            rejects::OverErrorLimit(task_.options.error_limit, total.error_rows, total.considered))
+    if (const auto over = rejects::OverErrorLimit(task_.options.error_limit, total.error_rows,
+                                                  total.considered, /*are_committed=*/true))
       throw Error(*over);
   }
 
