@@ -94,9 +94,12 @@ void Job::StoreFacts() { log_->Write(session_, log_key::kJob, Stored(facts_)); }
 
 bool Job::IsOwn() const { return StoredClock() == site_.clock; }
 
+bool Job::has_lasting_work() const {
+  return holds_input() || marks_->has_moved_rows() || marks_->has_lasting_writes();
+}
+
 bool Job::must_resume() const {
-  return facts_.ended == Ended::kNo &&
-         (holds_input() || marks_->has_moved_rows() || marks_->has_lasting_writes() || used_files_.harm);
+  return facts_.ended == Ended::kNo && (has_lasting_work() || used_files_.harm);
 }
 
 void Job::StartAfresh(const Planner& planner, bool discards_load) {
@@ -248,11 +251,13 @@ void Job::RequireUngrown(const engine::TableProbe& table) const {
 
 void Job::RequireAllCopied(std::span<const ProbedUse> uses) const {
   const auto alters = [](const ProbedUse& use) { return TableUse{use.kind}.alters_rows(); };
-  // New keys in a table that chooses its rows would purge rows that were never copied.
+  // New or updated keys in a table that chooses its rows would purge rows that were never copied.
   const bool purges_source = std::ranges::any_of(
       uses, [&](const ProbedUse& use) { return alters(use) && marks_->WasCopied(use.table); });
   for (const ProbedUse& use : uses) {
-    if (alters(use) || (purges_source && use.kind == TableUse::Kind::kCopy)) RequireUngrown(use.table);
+    if (alters(use)) RequireUngrown(use.table);
+    const bool chooses = purges_source && use.kind == TableUse::Kind::kCopy;
+    if (const auto change = chooses ? marks_->ChangeOf(use.table) : std::nullopt) Diverge(*change);
   }
 }
 

@@ -87,7 +87,7 @@ struct JobPlan {
     std::string digest;  // of its path and fingerprint
   };
   std::vector<Source> sources;
-  std::vector<Source> reached;  // each input, or source, that is there for an earlier command to change
+  std::vector<Source> reached;  // each file that is there for a command to change
   FilesInPlay in_play;
   // What the commands whose status the script reads would find.
   std::vector<Source> tested_there;
@@ -224,6 +224,7 @@ class Job {
   using Ended = JobFacts::Ended;
 
   [[nodiscard]] bool is_stored() const { return facts_.micros != 0; }
+  [[nodiscard]] bool has_lasting_work() const;  // in the database
   void StoreFacts();
   [[nodiscard]] JobClock StoredClock() const;
   [[nodiscard]] bool TakesLaterInput(const JobPlan& plan) const;
@@ -251,6 +252,7 @@ class Job {
   void CheckSourceTables(const JobPlan& plan) const;
   void CheckSettings(const JobPlan& plan) const;
   [[nodiscard]] bool InputOnlyWaits() const;
+  [[nodiscard]] std::string HowToGiveUp() const;
 
   JobSite& site_;
   engine::Session& session_;

@@ -28,7 +28,7 @@ TaskCounts StreamedCounts(const RestartLog& log) {
 
 void Job::Begin(const Planner& planner, const std::optional<StartOver>& start_over) {
   std::optional<StartOver> reason = start_over;
-  if (is_stored() && facts_.ended == Ended::kNo && !facts_.used_files.empty())
+  if (is_stored() && facts_.ended == Ended::kNo && !facts_.used_files.changes.empty())
     used_files_ = facts_.used_files.Compare(planner(nullptr).in_play);
   if (is_stored() && !reason) {
     try {
@@ -42,9 +42,9 @@ void Job::Begin(const Planner& planner, const std::optional<StartOver>& start_ov
       return;
     }
   }
-  if (const std::optional<std::string> harm = used_files_.harm ? used_files_.harm : used_files_.doubt) {
+  if (used_files_.risk()) {
     resumed_ = true;
-    refusal_ = CannotResume(reason->reason.empty() ? *harm : reason->reason);
+    refusal_ = CannotResume(reason->reason.empty() ? "it has changed" : reason->reason);
     return;
   }
   const bool keeps_load = facts_.continues && reason && !reason->discards_load;
@@ -151,9 +151,8 @@ void Job::CheckBinding(const JobPlan& plan, const Planner& planner) const {
   throw Refusal(
       ReturnCode::kSevere,
       fmt::format("job {0} is unfinished, and {1}. To finish it first, run it with the earlier values, "
-                  "or with those written in its script. Or give it up with `longshore jobs --abandon "
-                  "{0}`; what it has applied stays applied",
-                  identity_.job.ToString(), *difference));
+                  "or with those written in its script. Or {2}",
+                  identity_.job.ToString(), *difference, HowToGiveUp()));
 }
 
 void Job::StartOverOrRefuse(const std::string& difference) const {
@@ -172,15 +171,12 @@ void Job::CheckSources(const JobPlan& plan) const {
     const std::string difference = fmt::format(
         "a finished command fetched its input on {}, and would not fetch today's", facts_.fetched);
     if (!must_resume()) throw StartOver{difference};
-    throw Refusal(
-        ReturnCode::kSevere,
-        fmt::format(
-            "job {0} is unfinished, and {1}. To finish it first, `touch` its input file and run it again. Or "
-            "give it up with `longshore jobs --abandon {0}`; what it has applied stays applied",
-            identity_.job.ToString(), difference));
+    throw Refusal(ReturnCode::kSevere, fmt::format("job {0} is unfinished, and {1}. To finish it first, "
+                                                   "`touch` its input file and run it again. Or {2}",
+                                                   identity_.job.ToString(), difference, HowToGiveUp()));
   }
   const bool lacks_files = plan.contents && !plan.has_files && facts_.ended == Ended::kNo;
-  if (lacks_files && plan.may_fetch_unseen && !must_resume() && !marks_->has_lasting_definitions())
+  if (lacks_files && plan.may_fetch_unseen && !has_lasting_work() && !marks_->has_lasting_definitions())
     throw StartOver{"its input is missing, and a command may fetch it"};
   for (const JobPlan::Source& source : plan.sources) {
     if (Knows(source) || !ledger_->HasFinishedAnyOf({source.command})) continue;
@@ -217,14 +213,14 @@ void Job::CheckTestedFiles(const JobPlan& plan) const {
                       ", when a command failed whose status the script reads");
 }
 
-// A finished command is not run again, so it would not cut a file that came after it.
+// A finished command is not run again, so it would not prepare a file that came after it.
 void Job::CheckUsedFiles(const JobPlan& plan) const {
   if (IsRemaking()) return;
   if (used_files_.delivered) StartOverOrRefuse(*used_files_.delivered);
   if (used_files_.doubt && !must_resume()) throw CannotResume("its input has changed");
-  if (!used_files_.cut) return;
+  if (!used_files_.is_edited) return;
   for (const JobPlan::Source& file : plan.reached) {
-    if (!Knows(file) && ledger_->HasFinishedAnyOf({file.command}))
+    if (plan.in_play.read.contains(file.path) && !Knows(file) && ledger_->HasFinishedAnyOf({file.command}))
       throw CannotResume(
           fmt::format("the file {} has come since a finished command looked for it", file.path));
   }
@@ -310,7 +306,7 @@ void Job::CheckSourceTables(const JobPlan& plan) const {
   if (facts_.ended != Ended::kNo || holds_input()) return;
   if (!plan.reads_only_tables) {
     const std::optional<std::string> change = marks_->ChangedSource(/*only_steering=*/true);
-    if (change && plan.contents != facts_.contents && !IsRemaking())
+    if (change && plan.contents && plan.contents != facts_.contents && !IsRemaking())
       StartOverOrRefuse("its input has changed, and " + *change);
     return;
   }
@@ -353,8 +349,7 @@ Refusal Job::CannotResume(const std::string& difference) const {
 }
 
 void Job::Diverge(const std::string& difference) const {
-  if (holds_input() || marks_->has_moved_rows() || marks_->has_lasting_writes())
-    throw CannotResume(difference);
+  if (has_lasting_work()) throw CannotResume(difference);
   throw StartOver{difference};
 }
 
@@ -368,13 +363,13 @@ void Job::Mismatch(const ScriptChanged& change) const {
                   change.difference, AnotherIdentity(identity_.utility), WayOut()));
 }
 
-std::string Job::WayOut() const {
-  const std::optional<std::string>& harm = used_files_.harm ? used_files_.harm : used_files_.doubt;
-  return fmt::format(
-      "Put that right and run the job again, or give it up with `longshore jobs --abandon {}`; what it has "
-      "applied stays applied{}",
-      identity_.job.ToString(),
-      harm ? fmt::format(". A fresh run needs its files as they were delivered, since {}", *harm) : "");
+std::string Job::WayOut() const { return "Put that right and run the job again, or " + HowToGiveUp(); }
+
+std::string Job::HowToGiveUp() const {
+  const std::optional<std::string>& risk = used_files_.risk();
+  return fmt::format("give it up with `longshore jobs --abandon {}`; what it has applied stays applied{}",
+                     identity_.job.ToString(),
+                     risk ? ". A fresh run needs its files as they were delivered, since " + *risk : "");
 }
 
 }  // namespace longshore::job

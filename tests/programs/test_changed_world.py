@@ -933,3 +933,15 @@ def test_tpump_does_not_advise_repairing_what_it_has_committed(work):
     assert "repair the input" not in stopped.stderr and "raise the limit" in stopped.stderr
     run(work, tpump("in.txt", options="ERRORTABLE et ERRLIMIT 2"), utility="tpump")
     assert work.rows("t") == ["1|a"]
+
+
+def test_updated_cutoff_does_not_purge_rows_that_were_not_copied(work):
+    work.query("CREATE TABLE ctl AS SELECT 1 AS k, 1 AS x UNION ALL SELECT 2, 1")
+    work.query("INSERT INTO t VALUES (1, 'a'), (2, 'a')")
+    chosen = "FROM t WHERE k <= (SELECT x FROM ctl WHERE ctl.k = 1);"
+    steps = [f"INSERT INTO kept SELECT * {chosen}", GATE, f"DELETE {chosen}"]
+    run(work, *steps, code=12)
+    open_gate(work)
+    work.query("UPDATE ctl SET x = 2 WHERE k = 1")
+    assert_refused(run(work, *steps, code=12), "ctl has rows that were updated")
+    assert work.rows("t") == ROWS

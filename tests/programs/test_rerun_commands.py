@@ -212,7 +212,7 @@ def test_late_file_does_not_cost_a_cut_one_its_first_record(work, cut, code):
     work.write("late.txt", "k|v\n3|b\n" if code else "3|b\n")
     rerun = run(work, *steps, code=code)
     if code:
-        assert_refused(rerun, "late.txt has come since", "cut lines off in.txt")
+        assert_refused(rerun, "late.txt has come since", "changed in.txt")
         work.write("in.txt", "k|v\n1|a\n2|a\n")
         run(work, *steps)
     assert work.rows("t") == [*ROWS, "3|b"]
@@ -223,7 +223,7 @@ def test_new_delivery_is_not_loaded_uncut(work):
     steps = ["INSERT INTO kept VALUES (1, 'began');", *with_command("sed -i 1d in.txt")]
     run(work, *steps, code=12)
     work.write("in.txt", "k|v\n1|a\n")
-    assert_refused(run(work, *steps, code=12), "has such lines again")
+    assert_refused(run(work, *steps, code=12), "has been delivered anew")
 
 
 def test_cut_copy_is_made_anew_from_a_new_feed(work):
@@ -240,7 +240,7 @@ def test_cut_copy_is_made_anew_from_a_new_feed(work):
     "repair, code",
     [
         ("sed -i 's/^2$/2|a/' in.txt", 0),
-        ("echo '1|a' > 1.part; echo '2|a' > 2.part", 0),
+        ("echo '3|b' > 1.part; echo '4|b' > 2.part", 12),
         ("echo '3|b' > 3.part", 12),
     ],
 )
@@ -251,9 +251,62 @@ def test_only_copy_of_gathered_files_is_not_overwritten(work, parting, repair, c
     work.run(repair)
     rerun = run(work, *steps, code=code)
     if code:
-        assert_refused(rerun, "made in.txt from files that are now gone")
+        assert_refused(rerun, "made in.txt, and may not be able")
     assert work.run("cat in.txt").stdout == ("1|a\n2\n" if code else "1|a\n2|a\n")
     assert work.rows("t") == ([] if code else ROWS)
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["sh gather.sh"],
+        ["cd inc; tail -n +2 * > ../in.txt; rm *"],
+        ["rm -f in.txt", "mv inc/feed in.txt", "sed -i 1d in.txt"],
+        ["mv inc/feed in.txt; sed -i 1d in.txt"],
+        ["gzip < inc/feed > in.txt.gz; rm inc/feed", "gunzip -f in.txt.gz; sed -i 1d in.txt"],
+        ["tail -n +2 inc/feed >> in.txt"],
+    ],
+)
+@pytest.mark.parametrize("repair", ["record", "script"])
+@pytest.mark.parametrize("leftover", [False, True])
+def test_input_that_commands_made_outlasts_a_repair(work, commands, repair, leftover):
+    good = "1|a\n2|a\n3|a\n"
+    work.run("mkdir inc; rm in.txt")
+    work.write("gather.sh", "tail -n +2 inc/* > in.txt; rm inc/*")
+    work.write("inc/feed", "k|v\n" + (good if repair == "script" else good.replace("2|a", "2")))
+    if leftover:
+        work.write("in.txt", "9|old\n")
+    steps = [*(f".SYSTEM '{command}';" for command in commands), mload()]
+    first = [step.replace("INTO t ", "INTO t (k, typo) ") for step in steps] if repair == "script" else steps
+    run(work, *first, code=8 if repair == "script" else 12)
+    work.run("sed -i 's/^2$/2|a/' in.txt" if repair == "record" else "true")
+    run(work, *steps)
+    assert work.rows("t") == good.split() + ["9|old"] * (leftover and ">>" in commands[0])
+
+
+def test_file_is_cut_once_though_the_script_first_named_another(work):
+    work.write("in.txt", "k|v\n1|a\n2|a\n")
+    run(work, *with_command("sed -i 1d in.txt", "typo.txt"), code=12)
+    run(work, *with_command("sed -i 1d in.txt"))
+    assert work.rows("t") == ROWS
+
+
+def test_next_delivery_goes_through_a_command_that_edits_it(work):
+    work.write("in.txt", "1|#a\n2\n3|#a\n")
+    steps = with_command("sed -i s/#//g in.txt")
+    run(work, *steps, code=12)
+    work.write("in.txt", "4|#b\n5|#b\n")
+    run(work, *steps)
+    assert work.rows("t") == ["4|b", "5|b"]
+
+
+def test_new_archive_is_new_input(work):
+    work.run("tar cf feed.tar in.txt; rm in.txt")
+    steps = [*with_command("tar xf feed.tar"), GATE]
+    run(work, *steps, code=12)
+    open_gate(work)
+    work.run("mkdir new; echo '3|b' > new/in.txt; tar cf feed.tar -C new in.txt")
+    assert_refused(run(work, *steps, code=12), "feed.tar has changed")
 
 
 def test_tpt_cuts_a_header_once(work):
@@ -279,3 +332,12 @@ def test_late_file_does_not_run_another_job_twice(work):
     work.write("late.txt", "3|b\n")
     run(work, *steps)
     assert (work.rows("t"), work.rows("kept")) == (["3|b"], ["1|began"])
+
+
+@pytest.mark.engines("duckdb")
+def test_database_that_a_command_names_is_no_source(work):
+    steps = [*with_command("ls -l in.txt *.duckdb*"), GATE]
+    run(work, *steps, code=12)
+    open_gate(work)
+    run(work, *steps)
+    assert work.rows("t") == ROWS

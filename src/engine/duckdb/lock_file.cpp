@@ -26,6 +26,11 @@ LockFile::~LockFile() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
+bool LockFile::IsOfDatabase(std::string_view path) {
+  if (path.ends_with(kSuffix) || path.ends_with(".wal")) path = path.substr(0, path.rfind('.'));
+  return access((std::string(path) + kSuffix).c_str(), F_OK) == 0;
+}
+
 bool LockFile::TryLock(std::string_view name, bool shared) {
   if (descriptor_ < 0) descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
   if (descriptor_ < 0) throw SystemError("cannot open " + path_);

@@ -84,7 +84,7 @@ void ListMembers(Members& member, JobFacts& facts) {
   member("sources", facts.sources);
   member("settings", facts.settings);
   member("rewritten", facts.rewritten);
-  ListMembers(member, facts.used_files);
+  member("used files", facts.used_files.changes);
   member("fetched", facts.fetched);
   member("remaking", facts.remaking);
 }

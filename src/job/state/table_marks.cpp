@@ -189,7 +189,7 @@ void TableMarks::NoteSource(engine::Session& session, const engine::TableProbe& 
 
 // After the job itself has changed it.
 void TableMarks::NoteSourceAgain(engine::Session& session, const TableMark& mark) {
-  if (mark.source_rows && !growths_.contains(MarkKey(mark.name)) && !updates_.contains(MarkKey(mark.name)))
+  if (mark.source_rows && !changes_.contains(MarkKey(mark.name)))
     NoteSource(session, {session, mark.name}, *mark.source_rows == kTooManyToCount ? 0 : *mark.source_rows);
 }
 
@@ -390,6 +390,10 @@ std::optional<std::string> TableMarks::GrowthOf(const engine::TableProbe& table)
 
 std::optional<std::string> TableMarks::UpdateOf(const engine::TableProbe& table) const {
   return ChangeTo(table, updates_);
+}
+
+std::optional<std::string> TableMarks::ChangeOf(const engine::TableProbe& table) const {
+  return ChangeTo(table, changes_);
 }
 
 std::optional<TableMarks::Difference> TableMarks::Compare(engine::Session& session, bool task_open,

@@ -76,6 +76,9 @@ class TableMarks {
   // The same for a source that has only had rows updated, and from which the script deletes none.
   [[nodiscard]] std::optional<std::string> UpdateOf(const engine::TableProbe& table) const;
 
+  // The same for any source that has gained rows or had some updated.
+  [[nodiscard]] std::optional<std::string> ChangeOf(const engine::TableProbe& table) const;
+
   struct Difference {
     std::string text;
     bool may_repeat = false;  // all that the job did to its tables is gone, or would be cleared by itself

@@ -11,127 +11,112 @@
 namespace longshore::job {
 namespace {
 
-// The bytes at both ends of a file. Carriage returns are left out, since commands strip those too.
-class FileEnds {
- public:
-  explicit FileEnds(const std::string& path) : size_(RegularFileSize(path).value_or(0)) {
-    constexpr uint64_t kMostBytes = 16 << 10;
-    const uint64_t length = std::min(size_, kMostBytes);
-    if (length == 0) return;
-    std::ifstream file(path, std::ios::binary);
-    head_ = Read(file, 0, length);
-    tail_ = Read(file, size_ - length, length);
-    while (tail_.ends_with('\n')) tail_.pop_back();
-  }
+using Ends = UsedFiles::Ends;
 
-  [[nodiscard]] UsedFiles::Ends lines() const {
-    return {Digest(head_.substr(0, head_.find('\n'))), Digest(tail_.substr(tail_.rfind('\n') + 1))};
-  }
-
-  // Whether it begins at a later line of `whole`, or ends at an earlier one.
-  [[nodiscard]] bool IsCutFrom(const FileEnds& whole) const {
-    constexpr size_t kTellingBytes = 1024;
-    if (tail_.empty() || size_ >= whole.size_) return false;
-    const std::string start = tail_.size() < kTellingBytes ? tail_ : head_.substr(0, kTellingBytes);
-    const std::string end = tail_.substr(tail_.size() - std::min(tail_.size(), kTellingBytes));
-    return whole.head_.find('\n' + start) != std::string::npos ||
-           whole.tail_.find(end + '\n') != std::string::npos;
-  }
-
- private:
-  static std::string Read(std::ifstream& file, uint64_t offset, uint64_t length) {
+// Carriage returns are left out, since editors and commands add and strip them.
+Ends EndsOfFile(const std::string& path) {
+  constexpr uint64_t kMostBytes = 4096;
+  const std::optional<uint64_t> size = RegularFileSize(path);
+  if (!size) return {};
+  std::ifstream file(path, std::ios::binary);
+  const uint64_t length = std::min(*size, kMostBytes);
+  const auto read = [&](uint64_t offset) {
     std::string bytes(length, '\0');
     file.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), static_cast<std::streamsize>(length));
     std::erase(bytes, '\r');
+    while (bytes.ends_with('\n')) bytes.pop_back();
     return bytes;
-  }
-
-  uint64_t size_;
-  std::string head_;
-  std::string tail_;
-};
+  };
+  const std::string head = read(0);
+  const std::string tail = read(*size - length);
+  return {Digest(head.substr(0, head.find('\n'))), Digest(tail.substr(tail.rfind('\n') + 1))};
+}
 
 // Whether `now` has the line of `ends` at an end that the commands changed.
-bool HasEndOf(const UsedFiles::Ends& ends, const UsedFiles::Cut& cut, const UsedFiles::Ends& now) {
-  return (cut.delivered.first != cut.left.first && now.first == ends.first) ||
-         (cut.delivered.last != cut.left.last && now.last == ends.last);
+bool HasEndOf(const Ends& ends, const UsedFiles::Change& change, const Ends& now) {
+  return (change.found.first != change.left.first && now.first == ends.first) ||
+         (change.found.last != change.left.last && now.last == ends.last);
+}
+
+// For a file that was there before the commands changed it.
+void JudgeEditedFile(const std::string& path, const UsedFiles::Change& change,
+                     UsedFiles::Findings& findings) {
+  const Ends now = EndsOfFile(path);
+  const bool is_as_left = HasEndOf(change.left, change, now);
+  const bool is_as_found = HasEndOf(change.found, change, now);
+  // A repair seldom touches both ends.
+  const bool is_new = now.first != change.left.first && now.last != change.left.last && now.first != now.last;
+  const std::string deed = "a finished command changed " + path;
+  if (is_as_left && !is_as_found) {
+    findings.harm = deed;
+    findings.is_edited = true;
+  } else if (!is_as_left && (is_as_found || is_new)) {
+    findings.delivered = deed + ", which has been delivered anew";
+  } else {
+    findings.doubt = deed + ", which may or may not have been delivered anew";
+  }
 }
 
 }  // namespace
 
 bool UsedFiles::Watch(const std::function<FilesInPlay()>& list_files, const std::function<void()>& command) {
-  const FilesInPlay files = list_files();
-  std::map<std::string, FileEnds> before;
-  for (const std::string& path : files.paths) before.try_emplace(path, path);
-  command();
-  bool has_news = false;
-  for (const std::string& path : list_files().paths) {
-    const auto old = before.find(path);
-    const FileEnds now(path);
-    if (old != before.end() && now.lines() == old->second.lines()) continue;
-    has_news = true;
-    if (const auto known = std::ranges::find(cuts, Digest(path), &Cut::path); known != cuts.end()) {
-      known->left = now.lines();
-    } else if (old != before.end() && now.IsCutFrom(old->second) &&
-               std::ranges::count(files.redirections, path, &FilesInPlay::Redirection::made) == 0) {
-      cuts.push_back({Digest(path), old->second.lines(), now.lines()});
-    } else {
-      made += Digest(path);
-    }
+  const FilesInPlay before = list_files();
+  std::map<std::string, Ends> found;
+  for (const auto* paths : {&before.read, &before.named}) {
+    for (const std::string& path : *paths) found.try_emplace(path, EndsOfFile(path));
   }
-  for (const FilesInPlay::Redirection& copy : files.redirections) {
-    if (RegularFileSize(copy.source)) continue;
-    gathered.push_back({Digest(copy.source), Digest(copy.made)});
+  command();
+  const FilesInPlay after = list_files();
+  for (const auto* paths : {&after.read, &after.named}) {
+    for (const std::string& path : *paths) found.try_emplace(path);
+  }
+
+  bool has_news = false;
+  for (const auto& [path, old] : found) {
+    const Ends now = EndsOfFile(path);
+    if (now == old || (now == Ends() && !before.read.contains(path))) continue;
     has_news = true;
+    const auto known = std::ranges::find(changes, Digest(path), &Change::path);
+    if (known == changes.end()) {
+      changes.push_back({Digest(path), old, now});
+    } else {
+      // What was removed and then made again is no edit.
+      *known = {known->path, old == Ends() ? old : known->found, now};
+    }
   }
   return has_news;
 }
 
 UsedFiles::Findings UsedFiles::Compare(const FilesInPlay& files) const {
-  Findings found;
-  const auto is_back = [&](const Gathered& part) {
-    return std::ranges::any_of(files.redirections,
-                               [&](const auto& it) { return Digest(it.source) == part.source; });
-  };
-  for (const std::string& path : files.paths) {
-    const std::string name = Digest(path);
-    if (RegularFileSize(path) > 0U && std::ranges::any_of(gathered, [&](const Gathered& part) {
-          return part.made == name && !is_back(part);
-        }))
-      found.harm = "a finished command made " + path + " from files that are now gone";
-    const auto cut = std::ranges::find(cuts, name, &Cut::path);
-    if (cut == cuts.end() || (files.have_sources && made.find(name) != std::string::npos)) continue;
-    const Ends now = FileEnds(path).lines();
-    const bool is_cut = HasEndOf(cut->left, *cut, now);
-    const std::string deed = "a finished command cut lines off " + path;
-    if (is_cut == HasEndOf(cut->delivered, *cut, now)) {
-      found.doubt = deed + ", which has changed since, and may or may not have such lines again";
-    } else if (is_cut) {
-      found.harm = found.cut = deed;
+  std::map<std::string, std::string> paths;
+  for (const std::string& path : files.read) paths[Digest(path)] = path;
+  // Another delivery under the same name does not make up for one that was never loaded.
+  const bool has_lost_source = std::ranges::any_of(changes, [&](const Change& change) {
+    const auto path = paths.find(change.path);
+    return change.left == Ends() && change.found != Ends() &&
+           (path == paths.end() || EndsOfFile(path->second) != change.found);
+  });
+
+  Findings findings;
+  for (const Change& change : changes) {
+    const auto path = paths.find(change.path);
+    if (path == paths.end() || change.left == Ends() || RegularFileSize(path->second) == 0U) continue;
+    if (files.remade.contains(path->second) && !has_lost_source) continue;
+    if (has_lost_source || change.found == Ends()) {
+      findings.harm = "a finished command made " + path->second + ", and may not be able to make it again";
     } else {
-      found.delivered = deed + ", which has such lines again";
+      JudgeEditedFile(path->second, change, findings);
     }
   }
-  return found;
+  return findings;
 }
 
-void ListMembers(Members& member, UsedFiles::Cut& cut) {
-  member("path", cut.path);
-  member("delivered first", cut.delivered.first);
-  member("delivered last", cut.delivered.last);
-  member("left first", cut.left.first);
-  member("left last", cut.left.last);
-}
-
-void ListMembers(Members& member, UsedFiles::Gathered& part) {
-  member("source", part.source);
-  member("made", part.made);
-}
-
-void ListMembers(Members& member, UsedFiles& files) {
-  member("cut files", files.cuts);
-  member("gathered files", files.gathered);
-  member("made files", files.made);
+void ListMembers(Members& member, UsedFiles::Change& change) {
+  member("path", change.path);
+  member("found first", change.found.first);
+  member("found last", change.found.last);
+  member("left first", change.left.first);
+  member("left last", change.left.last);
 }
 
 }  // namespace longshore::job

@@ -10,22 +10,17 @@
 
 namespace longshore::job {
 
-// The files that a job's commands and tasks would read now.
+// The files that are there now for a job's steps.
 struct FilesInPlay {
-  // A command fills `made` from `source` by a redirection, which empties `made` even if `source` is gone.
-  struct Redirection {
-    std::string source;
-    std::string made;
-  };
-
-  std::set<std::string> paths;  // each is there
-  std::vector<Redirection> redirections;
-  bool have_sources = false;  // from which the commands could make them anew
+  std::set<std::string> read;    // by its tasks, or by the commands that make their input
+  std::set<std::string> remade;  // those that a command is known to write afresh from others
+  std::set<std::string> named;   // by its commands: a repaired script may turn out to read them
 };
 
-// What a job's finished commands did to its input that would lose records if they did it again: they cut
-// lines off a file, as `sed -i 1d` does, or gathered files into one and removed them. All texts are digests.
+// What a job's finished commands did to its files. To do that again may lose records: `sed -i 1d` cuts
+// another line, and `cat inc/* > in.txt; rm inc/*` empties the only copy.
 struct UsedFiles {
+  // Digests of a file's first and last line. Both are empty if there is no file.
   struct Ends {
     std::string first;
     std::string last;
@@ -33,36 +28,30 @@ struct UsedFiles {
     bool operator==(const Ends&) const = default;
   };
 
-  struct Cut {
-    std::string path;
-    Ends delivered;
+  struct Change {
+    std::string path;  // a digest
+    Ends found;
     Ends left;
-  };
-
-  struct Gathered {
-    std::string source;
-    std::string made;
   };
 
   // How today's files stand. Each text is in words, and names a file.
   struct Findings {
     std::optional<std::string> harm;       // of running the commands again
-    std::optional<std::string> cut;        // the same, if it is of a cut file
-    std::optional<std::string> delivered;  // a file has its cut lines back
-    std::optional<std::string> doubt;      // a file may or may not
+    bool is_edited = false;                // such a file may have been changed where it was delivered
+    std::optional<std::string> delivered;  // a file has come anew, and needs the commands
+    std::optional<std::string> doubt;      // a file may have, or may have been repaired
+
+    [[nodiscard]] const std::optional<std::string>& risk() const { return harm ? harm : doubt; }
   };
 
   // Runs `command`, and notes what it did to the files. Tells whether there was anything to note.
   bool Watch(const std::function<FilesInPlay()>& list_files, const std::function<void()>& command);
 
-  [[nodiscard]] bool empty() const { return cuts.empty() && gathered.empty(); }
   [[nodiscard]] Findings Compare(const FilesInPlay& files) const;
 
-  std::vector<Cut> cuts;
-  std::vector<Gathered> gathered;
-  std::string made;  // the paths that a command wrote anew
+  std::vector<Change> changes;
 };
 
-void ListMembers(Members& member, UsedFiles& files);
+void ListMembers(Members& member, UsedFiles::Change& change);
 
 }  // namespace longshore::job

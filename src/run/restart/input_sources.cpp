@@ -7,10 +7,12 @@
 #include <chrono>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/utility.h"
+#include "engine/duckdb/lock_file.h"
 #include "record/source/files.h"
 
 namespace longshore::run {
@@ -21,14 +23,23 @@ struct CommandWord {
   bool is_output;  // of a redirection
 };
 
+// Those behind a `cd` have its folder in front.
 std::vector<CommandWord> WordsOfCommand(const std::string& command) {
   constexpr const char* kSeparators = " \t\n'\"<>|&;()=";
   std::vector<CommandWord> words;
+  std::string folder;
+  bool names_folder = false;
   for (size_t end = 0, start = 0;
        (start = command.find_first_not_of(kSeparators, end)) != std::string::npos;) {
     const bool is_output = command.find('>', end) < start;
     end = command.find_first_of(kSeparators, start);
-    words.push_back({command.substr(start, end - start), is_output});
+    const std::string word = command.substr(start, end - start);
+    const std::string path = word.find_first_of("/$~") == 0 ? word : folder + word;
+    if (std::exchange(names_folder, word == "cd")) {
+      folder = path + '/';
+    } else {
+      words.push_back({path, is_output});
+    }
   }
   return words;
 }
@@ -52,6 +63,12 @@ bool ReadsOnlyNamedFiles(const std::string& command) {
   return RE2::FullMatch(command, plain);
 }
 
+// It then makes files that it does not name.
+bool Unpacks(const std::string& command) {
+  static const RE2 unpacker(R"((?:^|[\s;|&/])(?:unzip|unrar|7z[ar]?\s+[ex]|tar\s+-?[a-z]*x[a-z]*)\s)");
+  return RE2::PartialMatch(command, unpacker);
+}
+
 }  // namespace
 
 void InputSources::AddInputs(const std::vector<std::string>& files) {
@@ -60,7 +77,7 @@ void InputSources::AddInputs(const std::vector<std::string>& files) {
     spellings_.try_emplace(RealPath(file), file);
     for (const std::string& path : record::MatchingFiles(file)) {
       const std::string& spelt = spellings_.try_emplace(RealPath(path), path).first->second;
-      if (RegularFileSize(path)) plan_.in_play.paths.insert(spelt);
+      if (RegularFileSize(path)) plan_.in_play.read.insert(spelt);
     }
   }
 }
@@ -92,35 +109,35 @@ std::vector<std::string> InputSources::FilesOfWord(const std::string& word) cons
 
 void InputSources::AddCommand(const std::string& command, const std::string& canonical) {
   if (needed_.empty()) return;
+  job::FilesInPlay& files = plan_.in_play;
   const bool is_plain = ReadsOnlyNamedFiles(command);
+  const bool unpacks = Unpacks(command);
   plan_.may_fetch_unseen = plan_.may_fetch_unseen || !is_plain;
-  std::set<std::string> reached = is_plain ? std::set<std::string>() : plan_.in_play.paths;
-  bool makes_needed = false;
+  std::set<std::string> reached = is_plain && !unpacks ? std::set<std::string>() : files.read;
+  bool makes_needed = unpacks;
   std::vector<std::string> read;
-  std::vector<std::string> outputs;
   for (const auto& [word, is_output] : WordsOfCommand(command)) {
     makes_needed = makes_needed || NamesNeeded(word);
     for (const std::string& path : FilesOfWord(word)) {
       makes_needed = makes_needed || NamesNeeded(path);
+      if (!RegularFileSize(path) || engine::LockFile::IsOfDatabase(path)) continue;
       // It may be spelt otherwise here, and an input may be repaired.
-      const auto needed = spellings_.find(RealPath(path));
-      if (is_output && needed != spellings_.end()) outputs.push_back(needed->second);
-      if (is_output || !RegularFileSize(path)) continue;
-      if (needed != spellings_.end()) {
+      if (const auto needed = spellings_.find(RealPath(path)); needed != spellings_.end()) {
         reached.insert(needed->second);
-      } else {
-        read.push_back(path);
+        continue;
       }
+      files.named.insert(path);
+      plan_.reached.push_back({canonical, path, Digest("reached " + path)});
+      if (!is_output) read.push_back(path);
     }
   }
   for (const std::string& path : reached)
     plan_.reached.push_back({canonical, path, Digest("reached " + path)});
-  plan_.in_play.have_sources = plan_.in_play.have_sources || !is_plain || (makes_needed && !read.empty());
   if (!makes_needed) return;
-  for (const std::string& path : read) {
+  if (is_plain && !read.empty() && command.find(">>") == std::string::npos)
+    files.remade.insert(reached.begin(), reached.end());
+  for (const std::string& path : read)
     plan_.sources.push_back({canonical, path, Digest(path + record::Fingerprint(path).value_or(""))});
-    for (const std::string& made : outputs) plan_.in_play.redirections.push_back({path, made});
-  }
   AddInputs(read);
 }
 
