@@ -17,6 +17,8 @@ const char* AnotherIdentity(Utility utility) {
                                   : "name another log table";
 }
 
+const char* ChangedThings(bool in_database) { return in_database ? "changed rows" : "changed its files"; }
+
 // What an unfinished TPump task has applied.
 TaskCounts StreamedCounts(const RestartLog& log) {
   const std::optional<TPumpWindow> window = LoadLastWindow(
@@ -127,11 +129,11 @@ void Job::CheckBinding(const JobPlan& plan, const Planner& planner) const {
     const bool is_named = identity_.utility == Utility::kTpt;
     throw Refusal(
         ReturnCode::kUserError,
-        fmt::format("{1} {0} belongs to an unfinished job that has changed rows, and this script "
+        fmt::format("{1} {0} belongs to an unfinished job that has {3}, and this script "
                     "has none of its steps. Run that job to its end, give it up with `longshore jobs "
                     "--abandon {0}`, or {2}",
                     identity_.job.ToString(), is_named ? "the name" : "log table",
-                    AnotherIdentity(identity_.utility)));
+                    AnotherIdentity(identity_.utility), ChangedThings(has_lasting_work())));
   }
   // Only input that is there to be compared shows that a run with other values is still the earlier one.
   const bool has_proof = holds_input() && (plan.has_files || !plan.contents);
@@ -171,9 +173,12 @@ void Job::CheckSources(const JobPlan& plan) const {
     const std::string difference = fmt::format(
         "a finished command fetched its input on {}, and would not fetch today's", facts_.fetched);
     if (!must_resume()) throw StartOver{difference};
-    throw Refusal(ReturnCode::kSevere, fmt::format("job {0} is unfinished, and {1}. To finish it first, "
-                                                   "`touch` its input file and run it again. Or {2}",
-                                                   identity_.job.ToString(), difference, HowToGiveUp()));
+    throw Refusal(
+        ReturnCode::kSevere,
+        fmt::format(
+            "job {0} is unfinished, and {1}. To finish it first, keep any new delivery aside, "
+            "put its input file back if that was moved, `touch` its input file and run it again. Or {2}",
+            identity_.job.ToString(), difference, HowToGiveUp()));
   }
   const bool lacks_files = plan.contents && !plan.has_files && facts_.ended == Ended::kNo;
   if (lacks_files && plan.may_fetch_unseen && !has_lasting_work() && !marks_->has_lasting_definitions())
@@ -359,8 +364,9 @@ void Job::Mismatch(const ScriptChanged& change) const {
   throw Refusal(
       ReturnCode::kUserError,
       fmt::format("Script altered in unacceptable way: job {} has {}, and {}. If this is another job, {}. {}",
-                  identity_.job.ToString(), holds_input() ? "committed input" : "changed rows",
-                  change.difference, AnotherIdentity(identity_.utility), WayOut()));
+                  identity_.job.ToString(),
+                  holds_input() ? "committed input" : ChangedThings(has_lasting_work()), change.difference,
+                  AnotherIdentity(identity_.utility), WayOut()));
 }
 
 std::string Job::WayOut() const { return "Put that right and run the job again, or " + HowToGiveUp(); }

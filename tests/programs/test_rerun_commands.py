@@ -341,3 +341,51 @@ def test_database_that_a_command_names_is_no_source(work):
     open_gate(work)
     run(work, *steps)
     assert work.rows("t") == ROWS
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        ["cp land/in.txt.gz .", "gunzip in.txt.gz"],
+        ["cp -t . land/in.txt.gz", "zcat in.txt.gz > in.txt", "rm in.txt.gz"],
+        ["cp land/*.dat work/", "cat work/*.dat > in.txt", "rm work/*.dat"],
+        ["mv land/* work", "cat work/*.dat > in.txt; rm work/*"],
+        ["mv land/feed.tar .", "tar xf feed.tar"],
+        ["cp land/feed.tar .", "tar xf feed.tar; rm feed.tar"],
+    ],
+)
+@pytest.mark.parametrize("has_loaded", [False, True])
+def test_new_delivery_is_seen_through_files_that_are_gone(work, commands, has_loaded):
+    def deliver(record):
+        work.write("new/in.txt", record)
+        work.run("cd new; tar cf ../land/feed.tar in.txt; gzip -k in.txt; mv in.txt.gz ../land")
+        work.run("mv new/in.txt land/part.dat")
+
+    work.run("mkdir new land work; rm in.txt")
+    deliver("1|mon\n")
+    steps = [f".SYSTEM '{command}';" for command in commands]
+    steps += [mload(), GATE] if has_loaded else [GATE, mload()]
+    run(work, *steps, code=12)
+    open_gate(work)
+    deliver("2|tue\n")
+    assert_refused(run(work, *steps, code=12), "has changed since a finished command")
+    assert work.run("cat in.txt").stdout == "1|mon\n"
+
+
+def test_late_archive_is_fetched_and_unpacked(work):
+    work.run("mkdir land; tar cf late.tar in.txt; rm in.txt")
+    steps = [".SYSTEM 'cp land/feed.tar .';", *with_command("tar xf feed.tar")]
+    run(work, *steps, code=12)
+    work.run("mv late.tar land/feed.tar")
+    run(work, *steps)
+    assert work.rows("t") == ROWS
+
+
+def test_copy_to_an_archive_does_not_hide_a_new_delivery(work):
+    work.run("mkdir old; cp in.txt old")
+    work.write("in.txt", "k|v\n1\n")
+    steps = [".SYSTEM 'sed -i 1d in.txt';", *with_command("cp in.txt old/")]
+    run(work, *steps, code=12)
+    work.write("in.txt", "k|v\n1|a\n2|a\n")
+    run(work, *steps)
+    assert work.rows("t") == ROWS

@@ -21,9 +21,8 @@ struct TableMark {
   bool clears_again = false;  // and would empty it again if it started over
   bool written = false;       // the job added or changed rows
   bool copied = false;        // the job copied rows from it that it had not put there
-  bool steers = false;  // into a table of its own, or to choose what it deleted: later steps build on that
-  bool drained =
-      false;  // it copied rows and then removed some, or removed a column: that cannot be done again
+  bool drained = false;       // and then removed some, or removed a column: that cannot be done again
+  bool steers = false;        // it filled a table of the job's own, or chose what the job deleted
   bool defined = false;       // the job made or altered it, which the database would not take a second time
   bool dropped = false;       // unless the script drops it
   bool is_view = false;       // through which the job copied or wrote

@@ -108,8 +108,7 @@ class TableMarks {
   std::map<std::string, TableMark> marks_;
   std::map<std::string, std::string> growths_;  // in words, by the key of the mark
   std::map<std::string, std::string> updates_;  // likewise
-  std::map<std::string, std::string>
-      changes_;  // those, and the updates of sources that the script only reads
+  std::map<std::string, std::string> changes_;  // those, and updates of any other source
 };
 
 }  // namespace longshore::job

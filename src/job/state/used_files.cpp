@@ -29,6 +29,8 @@ Ends EndsOfFile(const std::string& path) {
   };
   const std::string head = read(0);
   const std::string tail = read(*size - length);
+  // An archive has no lines.
+  if (head.find('\0') != std::string::npos) return {Digest(head), Digest(tail)};
   return {Digest(head.substr(0, head.find('\n'))), Digest(tail.substr(tail.rfind('\n') + 1))};
 }
 

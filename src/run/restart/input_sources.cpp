@@ -1,72 +1,46 @@
 #include "run/restart/input_sources.h"
 
-#include <re2/re2.h>
-#include <wordexp.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <set>
-#include <utility>
 
 #include "base/digest.h"
 #include "base/file.h"
-#include "base/utility.h"
 #include "engine/duckdb/lock_file.h"
 #include "record/source/files.h"
+#include "run/restart/shell_command.h"
 
 namespace longshore::run {
 namespace {
 
-struct CommandWord {
-  std::string text;
-  bool is_output;  // of a redirection
-};
-
-// Those behind a `cd` have its folder in front.
-std::vector<CommandWord> WordsOfCommand(const std::string& command) {
-  constexpr const char* kSeparators = " \t\n'\"<>|&;()=";
-  std::vector<CommandWord> words;
-  std::string folder;
-  bool names_folder = false;
-  for (size_t end = 0, start = 0;
-       (start = command.find_first_not_of(kSeparators, end)) != std::string::npos;) {
-    const bool is_output = command.find('>', end) < start;
-    end = command.find_first_of(kSeparators, start);
-    const std::string word = command.substr(start, end - start);
-    const std::string path = word.find_first_of("/$~") == 0 ? word : folder + word;
-    if (std::exchange(names_folder, word == "cd")) {
-      folder = path + '/';
-    } else {
-      words.push_back({path, is_output});
-    }
-  }
-  return words;
-}
-
-// As the shell reads it, with its variables and globs.
-std::vector<std::string> PathsOfWord(const std::string& word) {
-  wordexp_t words{};
-  if (wordexp(word.c_str(), &words, WRDE_NOCMD) != 0) return record::MatchingFiles(word);
-  std::vector<std::string> paths(words.we_wordv, words.we_wordv + words.we_wordc);
-  wordfree(&words);
-  return paths;
-}
-
 std::string BaseName(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
-// Whether each of its programs is a usual one that reads nothing but the files that it is given.
-bool ReadsOnlyNamedFiles(const std::string& command) {
-  static const RE2 plain(
-      R"((?:\s*(?:/\S*/)?(?:cp|mv|ln|rm|mkdir|touch|chmod|test|ls|wc|echo|printf|cat|zcat|bzcat|gzip|gunzip|bunzip2|xz|)"
-      R"(zstd|unzip|sort|uniq|head|tail|cut|paste|tr|grep|sed|iconv|dos2unix)\b(?:'[^']*'|[<>]&|[^;|&$`'\n])*[;|&\n]*)+)");
-  return RE2::FullMatch(command, plain);
+// As against a program or an option.
+bool LooksLikeFile(const std::string& word) {
+  const std::string name = BaseName(word);
+  return !name.starts_with('-') && name.find_first_of(".*") != std::string::npos && name != "." &&
+         name != "..";
 }
 
-// It then makes files that it does not name.
-bool Unpacks(const std::string& command) {
-  static const RE2 unpacker(R"((?:^|[\s;|&/])(?:unzip|unrar|7z[ar]?\s+[ex]|tar\s+-?[a-z]*x[a-z]*)\s)");
-  return RE2::PartialMatch(command, unpacker);
+// A folder stands for the namesakes of `others` in it.
+std::vector<std::string> FilesOfWord(const std::string& word, const std::vector<std::string>& others) {
+  std::vector<std::string> files;
+  for (const std::string& path : PathsOfWord(word)) {
+    std::error_code absent;
+    if (!std::filesystem::is_directory(path, absent)) {
+      files.push_back(path);
+      continue;
+    }
+    for (const std::string& other : others) {
+      for (const std::string& file : record::MatchingFiles(path + '/' + BaseName(other))) {
+        if (RegularFileSize(file)) files.push_back(file);
+      }
+    }
+  }
+  return files;
 }
 
 }  // namespace
@@ -84,70 +58,61 @@ void InputSources::AddInputs(const std::vector<std::string>& files) {
 
 // As in.txt.gz does in.txt.
 bool InputSources::NamesNeeded(const std::string& path) const {
-  return std::ranges::any_of(needed_, [&](const std::string& needed) {
-    return (BaseName(path) + '.').starts_with(BaseName(needed) + '.');
-  });
+  const std::string name = BaseName(path);
+  const auto is_stem = [&](const std::string& needed) {
+    return (name + '.').starts_with(BaseName(needed) + '.');
+  };
+  const auto matches = [&](const std::string& glob) {
+    return glob == name || fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+  };
+  return std::ranges::any_of(needed_, is_stem) || std::ranges::any_of(passing_, matches);
 }
 
-// A folder stands for the namesakes of needed files in it.
-std::vector<std::string> InputSources::FilesOfWord(const std::string& word) const {
-  std::vector<std::string> files;
-  for (const std::string& path : PathsOfWord(word)) {
-    std::error_code absent;
-    if (!std::filesystem::is_directory(path, absent)) {
-      files.push_back(path);
-      continue;
-    }
-    for (const std::string& needed : needed_) {
-      for (const std::string& file : record::MatchingFiles(path + '/' + BaseName(needed))) {
-        if (RegularFileSize(file)) files.push_back(file);
+InputSources::Mentions InputSources::MentionsOf(const std::vector<CommandWord>& words) const {
+  Mentions mentions;
+  for (const auto& [word, is_output] : words) {
+    mentions.names_needed = mentions.names_needed || NamesNeeded(word);
+    for (const std::string& path : FilesOfWord(word, is_output ? mentions.read : needed_)) {
+      mentions.names_needed = mentions.names_needed || NamesNeeded(path);
+      if (!RegularFileSize(path) || engine::LockFile::IsOfDatabase(path)) continue;
+      // It may be spelt otherwise here, and an input may be repaired.
+      if (const auto needed = spellings_.find(RealPath(path)); needed != spellings_.end()) {
+        mentions.needed.insert(needed->second);
+        if (is_output) mentions.written.insert(needed->second);
+      } else {
+        mentions.others.insert(path);
+        if (!is_output) mentions.read.push_back(path);
       }
     }
   }
-  return files;
+  return mentions;
 }
 
 void InputSources::AddCommand(const std::string& command, const std::string& canonical) {
   if (needed_.empty()) return;
   job::FilesInPlay& files = plan_.in_play;
+  const std::vector<CommandWord> words = WordsOfCommand(command);
+  const Mentions mentions = MentionsOf(words);
   const bool is_plain = ReadsOnlyNamedFiles(command);
   const bool unpacks = Unpacks(command);
   plan_.may_fetch_unseen = plan_.may_fetch_unseen || !is_plain;
-  std::set<std::string> reached = is_plain && !unpacks ? std::set<std::string>() : files.read;
-  bool makes_needed = unpacks;
-  std::vector<std::string> read;
-  for (const auto& [word, is_output] : WordsOfCommand(command)) {
-    makes_needed = makes_needed || NamesNeeded(word);
-    for (const std::string& path : FilesOfWord(word)) {
-      makes_needed = makes_needed || NamesNeeded(path);
-      if (!RegularFileSize(path) || engine::LockFile::IsOfDatabase(path)) continue;
-      // It may be spelt otherwise here, and an input may be repaired.
-      if (const auto needed = spellings_.find(RealPath(path)); needed != spellings_.end()) {
-        reached.insert(needed->second);
-        continue;
-      }
-      files.named.insert(path);
+  files.named.insert(mentions.others.begin(), mentions.others.end());
+  for (const auto* paths : {is_plain && !unpacks ? &mentions.needed : &files.read, &mentions.others}) {
+    for (const std::string& path : *paths)
       plan_.reached.push_back({canonical, path, Digest("reached " + path)});
-      if (!is_output) read.push_back(path);
-    }
   }
-  for (const std::string& path : reached)
-    plan_.reached.push_back({canonical, path, Digest("reached " + path)});
-  if (!makes_needed) return;
-  if (is_plain && !read.empty() && command.find(">>") == std::string::npos)
-    files.remade.insert(reached.begin(), reached.end());
-  for (const std::string& path : read)
-    plan_.sources.push_back({canonical, path, Digest(path + record::Fingerprint(path).value_or(""))});
-  AddInputs(read);
-}
+  if (!mentions.names_needed && !unpacks) return;
 
-bool RunsLoader(const std::string& command) {
-  return std::ranges::any_of(WordsOfCommand(command), [](const CommandWord& word) {
-    const std::string program = BaseName(word.text);
-    return program == "longshore" || program == "tdload" ||
-           std::ranges::any_of(
-               kUtilities, [&](const UtilityTraits& it) { return it.has_script() && it.program == program; });
-  });
+  if (is_plain && Overwrites(command) && !mentions.read.empty()) {
+    const std::set<std::string>& remade = unpacks ? files.read : mentions.written;
+    files.remade.insert(remade.begin(), remade.end());
+  }
+  for (const std::string& path : mentions.read)
+    plan_.sources.push_back({canonical, path, Digest(path + record::Fingerprint(path).value_or(""))});
+  AddInputs(mentions.read);
+  for (const auto& [word, is_output] : words) {
+    if (!is_output && LooksLikeFile(word)) passing_.push_back(BaseName(word));
+  }
 }
 
 bool MayHaveWrittenDate(const std::string& command, const std::string& path, int64_t micros) {
