@@ -170,8 +170,10 @@ class Days:
             return True
         if way_out := WAY_OUT.search(said):
             # A record that is broken for one run is a change too, once earlier runs have consumed it.
+            # So is a shut gate, once a killed run has copied from it.
+            shut_late = mishap == "gate" and self.maybe_done and "gate was filled again" in said
             assert self.unfinished and (
-                self.disturbed or mishap == "broken"
+                self.disturbed or mishap == "broken" or shut_late
             ), f"refused for no cause\n{result}"
             assert after == before, f"a refused run changed rows\n{result}"
             if self.disturbed:
