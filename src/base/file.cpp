@@ -72,6 +72,8 @@ std::optional<uint64_t> RegularFileSize(const std::string& path) {
   return static_cast<uint64_t>(file.st_size);
 }
 
+std::string BaseName(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
 std::string RealPath(const std::string& path) {
   std::error_code failure;
   const std::string real =

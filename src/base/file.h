@@ -21,6 +21,9 @@ void WriteFile(const std::string& path, std::string_view bytes, uint64_t offset 
 // Empty unless it is a regular file, which can be read twice.
 std::optional<uint64_t> RegularFileSize(const std::string& path);
 
+// What follows its last slash.
+std::string BaseName(const std::string& path);
+
 // Absolute, and without links or dots, whether it is there or not.
 std::string RealPath(const std::string& path);
 

@@ -119,8 +119,7 @@ FileOutcome WriteFileOnce(job::JobSite& site, job::Job* job, const FileStep& ste
 bool MayMoveFile(const std::string& command, const std::string& path) {
   static const RE2 harmless(R"(\s*(?:echo|printf|test|ls|wc|date|touch|mkdir|sleep|true)\b[^;|&$`\n]*)");
   const size_t redirection = std::min(command.find('>'), command.size());
-  return !RE2::FullMatch(command, harmless) ||
-         command.find(path.substr(path.rfind('/') + 1), redirection) != std::string::npos;
+  return !RE2::FullMatch(command, harmless) || command.find(BaseName(path), redirection) != std::string::npos;
 }
 
 void RequireNoNewRows(job::Job& job, const std::vector<TableName>& tables) {

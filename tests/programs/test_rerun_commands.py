@@ -170,6 +170,10 @@ def with_command(command, *files):
     return [f".SYSTEM '{command}';", task]
 
 
+def with_typo(steps):
+    return [step.replace("INTO t ", "INTO t (k, typo) ") for step in steps]
+
+
 CUTS = [
     ("sed -i 1d in.txt", "k|v\n", ""),
     ("tail -n +2 in.txt > part; mv part in.txt", "k|v\n", ""),
@@ -185,7 +189,7 @@ def test_lines_are_cut_off_a_file_once(work, command, header, trailer, repair):
     good = "1|a\n2|a\n3|a\n"
     work.write("in.txt", header + (good if repair == "script" else good.replace("2|a", "2")) + trailer)
     steps = with_command(command)
-    first = [step.replace("INTO t ", "INTO t (k, typo) ") for step in steps] if repair == "script" else steps
+    first = with_typo(steps) if repair == "script" else steps
     assert run(work, *first, code=None).code in (8, 12)
     if repair != "script":
         work.write("in.txt", good if repair == "record" else header + good + trailer)
@@ -226,11 +230,20 @@ def test_new_delivery_is_not_loaded_uncut(work):
     assert_refused(run(work, *steps, code=12), "has been delivered anew")
 
 
-def test_cut_copy_is_made_anew_from_a_new_feed(work):
-    work.write("feed.dat", "k|v\n1\n")
-    steps = [".SYSTEM 'cp feed.dat in.txt';", *with_command("sed -i 1d in.txt")]
+@pytest.mark.parametrize(
+    "before, delivery, commands",
+    [
+        ("true", "feed.dat", ["cp feed.dat in.txt", "sed -i 1d in.txt"]),
+        ("mkdir old; cp in.txt old", "in.txt", ["sed -i 1d in.txt", "cp in.txt old/"]),
+    ],
+    ids=["copied and then cut", "cut and then archived"],
+)
+def test_new_delivery_is_copied_and_cut_afresh(work, before, delivery, commands):
+    work.run(before)
+    work.write(delivery, "k|v\n1\n")
+    steps = [*(f".SYSTEM '{command}';" for command in commands), mload()]
     run(work, *steps, code=12)
-    work.write("feed.dat", "k|v\n1|a\n2|a\n")
+    work.write(delivery, "k|v\n1|a\n2|a\n")
     run(work, *steps)
     assert work.rows("t") == ROWS
 
@@ -277,7 +290,7 @@ def test_input_that_commands_made_outlasts_a_repair(work, commands, repair, left
     if leftover:
         work.write("in.txt", "9|old\n")
     steps = [*(f".SYSTEM '{command}';" for command in commands), mload()]
-    first = [step.replace("INTO t ", "INTO t (k, typo) ") for step in steps] if repair == "script" else steps
+    first = with_typo(steps) if repair == "script" else steps
     run(work, *first, code=8 if repair == "script" else 12)
     work.run("sed -i 's/^2$/2|a/' in.txt" if repair == "record" else "true")
     run(work, *steps)
@@ -377,15 +390,5 @@ def test_late_archive_is_fetched_and_unpacked(work):
     steps = [".SYSTEM 'cp land/feed.tar .';", *with_command("tar xf feed.tar")]
     run(work, *steps, code=12)
     work.run("mv late.tar land/feed.tar")
-    run(work, *steps)
-    assert work.rows("t") == ROWS
-
-
-def test_copy_to_an_archive_does_not_hide_a_new_delivery(work):
-    work.run("mkdir old; cp in.txt old")
-    work.write("in.txt", "k|v\n1\n")
-    steps = [".SYSTEM 'sed -i 1d in.txt';", *with_command("cp in.txt old/")]
-    run(work, *steps, code=12)
-    work.write("in.txt", "k|v\n1|a\n2|a\n")
     run(work, *steps)
     assert work.rows("t") == ROWS

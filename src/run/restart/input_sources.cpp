@@ -16,8 +16,6 @@
 namespace longshore::run {
 namespace {
 
-std::string BaseName(const std::string& path) { return path.substr(path.rfind('/') + 1); }
-
 // As against a program or an option.
 bool LooksLikeFile(const std::string& word) {
   const std::string name = BaseName(word);

@@ -6,13 +6,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/file.h"
 #include "base/utility.h"
 #include "record/source/files.h"
 
 namespace longshore::run {
 namespace {
-
-std::string ProgramOf(const std::string& word) { return word.substr(word.rfind('/') + 1); }
 
 // Whether the word that ends at `end` is the last operand of its program.
 bool EndsOperands(const std::string& command, size_t end) {
@@ -36,8 +35,7 @@ std::vector<CommandWord> WordsOfCommand(const std::string& command) {
     const std::string word = command.substr(start, end - start);
     const std::string path = word.find_first_of("/$~") == 0 ? word : folder + word;
     const bool is_destination = copies && EndsOperands(command, end);
-    copies =
-        (copies && !is_destination && word != "-t") || ProgramOf(word) == "cp" || ProgramOf(word) == "mv";
+    copies = (copies && !is_destination && word != "-t") || BaseName(word) == "cp" || BaseName(word) == "mv";
     if (std::exchange(names_folder, word == "cd")) {
       folder = path + '/';
     } else {
@@ -75,7 +73,7 @@ bool Overwrites(const std::string& command) {
 
 bool RunsLoader(const std::string& command) {
   return std::ranges::any_of(WordsOfCommand(command), [](const CommandWord& word) {
-    const std::string program = ProgramOf(word.text);
+    const std::string program = BaseName(word.text);
     return program == "longshore" || program == "tdload" ||
            std::ranges::any_of(
                kUtilities, [&](const UtilityTraits& it) { return it.has_script() && it.program == program; });

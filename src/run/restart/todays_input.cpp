@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "record/source/files.h"
 #include "run/restart/step_facts.h"
@@ -50,7 +51,7 @@ bool MayFetchInput(const std::string& command, const std::vector<std::string>& f
   const bool prints = (command.starts_with("echo ") || command.starts_with("printf ")) &&
                       command.find_first_of(";|&`$") == std::string::npos;
   return !prints || std::ranges::any_of(files, [&](const std::string& file) {
-    return command.find(file.substr(file.rfind('/') + 1)) != std::string::npos;
+    return command.find(BaseName(file)) != std::string::npos;
   });
 }
 
